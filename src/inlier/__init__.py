@@ -1,0 +1,1 @@
+"""The true centre of data in which many rows, even most, are wrong."""

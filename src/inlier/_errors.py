@@ -1,0 +1,25 @@
+"""The package's errors and its one warning."""
+
+
+class InlierError(Exception):
+    """Base of every error that is about the caller's input."""
+
+
+class InputValueError(InlierError, ValueError):
+    """An argument has the right type and a value that cannot be used."""
+
+
+class InputTypeError(InlierError, TypeError):
+    """An argument is of a kind that cannot be used."""
+
+
+class NonFiniteError(InputValueError):
+    """Too few rows are finite. `columns` holds the positions of the columns at fault, worst first."""
+
+    def __init__(self, message: str, columns: tuple[int, ...] = ()) -> None:
+        super().__init__(message)
+        self.columns = columns
+
+
+class InlierWarning(UserWarning):
+    """One of a result's `doubts`."""

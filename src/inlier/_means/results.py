@@ -1,0 +1,98 @@
+"""What `mean` and `list_means` return."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from inlier._errors import InputValueError
+from inlier._types import Floats, Indices, Mask
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class MeanResult:
+    """The mean of the good majority.
+
+    Attributes:
+        mean: The estimate, of shape (d,).
+        sigma: The good rows' largest standard deviation in any direction.
+        share: The estimated share of rows that is good.
+        weights: Each row's weight in `mean`, from 0 (rejected) to 1.
+        scores: Each row's suspicion. Every outlier scores above every other row.
+        outliers: Whether each row is more likely bad than good.
+        doubts: Reasons to distrust the answer, as plain sentences.
+        alternatives: Other means that the data support about as well, of shape (m, d).
+    """
+
+    mean: Floats
+    sigma: float
+    share: float
+    weights: Floats
+    scores: Floats
+    outliers: Mask
+    doubts: tuple[str, ...]
+    alternatives: Floats
+
+    def __repr__(self) -> str:
+        return (
+            f"MeanResult(mean={_brief(self.mean)}, sigma={self.sigma:.4g}, share={self.share:.3f}, "
+            f"outliers={self.outliers.sum()} of {len(self.outliers)}{_count_doubts(self.doubts)})"
+        )
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ListMeansResult:
+    """The mean of every group that could be the good one, largest group first.
+
+    Attributes:
+        means: One row per group, of shape (m, d).
+        shares: The share of all rows in each group.
+        sigmas: Each group's largest standard deviation in any direction.
+        parents: The smallest other group that contains each group, or -1.
+        labels: The smallest group that holds each row, or -1.
+        doubts: Reasons to distrust the list, as plain sentences.
+    """
+
+    means: Floats
+    shares: Floats
+    sigmas: Floats
+    parents: Indices
+    labels: Indices
+    doubts: tuple[str, ...]
+
+    def members(self, group: int) -> Indices:
+        """The positions of the rows in `group`, with those of the groups nested in it."""
+        if not 0 <= group < len(self.means):
+            raise InputValueError(f"group is {group}, but the list's groups are 0 to {len(self.means) - 1}.")
+        family = [group]
+        for ancestor in family:
+            family.extend(np.flatnonzero(self.parents == ancestor).tolist())
+        return np.flatnonzero(np.isin(self.labels, family))
+
+    def pick(self, trusted_rows: ArrayLike) -> int:
+        """The group whose mean is nearest that of `trusted_rows`: one good row (d,), or a few (t, d)."""
+        d = self.means.shape[1]
+        trusted = np.asarray(trusted_rows, dtype=np.float64)
+        trusted = trusted.reshape(-1, 1) if d == 1 and trusted.ndim < 2 else np.atleast_2d(trusted)
+        if trusted.ndim != 2 or trusted.shape[1] != d or not len(trusted):
+            raise InputValueError(
+                f"trusted_rows has shape {np.shape(trusted_rows)}. Pass the values of at least one row "
+                f"with {d} columns, such as X[positions]."
+            )
+        if not np.isfinite(trusted).all():
+            raise InputValueError("trusted_rows holds NaN or inf. Pass complete rows only.")
+        return int(np.argmin(np.hypot.reduce(self.means - trusted.mean(axis=0), axis=1, initial=0)))
+
+    def __repr__(self) -> str:
+        return (
+            f"ListMeansResult({len(self.means)} x {self.means.shape[1]} means, shares={_brief(self.shares)}, "
+            f"sigmas={_brief(self.sigmas)}{_count_doubts(self.doubts)})"
+        )
+
+
+def _brief(values: Floats) -> str:
+    return "[" + ", ".join(f"{value:.4g}" for value in values[:4]) + (", ...]" if len(values) > 4 else "]")
+
+
+def _count_doubts(doubts: tuple[str, ...]) -> str:
+    return f", doubts={len(doubts)}" if doubts else ""
