@@ -1,5 +1,7 @@
 """The package's errors and its one warning."""
 
+import warnings
+
 
 class InlierError(Exception):
     """Base of every error that is about the caller's input."""
@@ -23,3 +25,10 @@ class NonFiniteError(InputValueError):
 
 class InlierWarning(UserWarning):
     """One of a result's `doubts`."""
+
+
+def warn_of(doubts: list[str]) -> tuple[str, ...]:
+    """Issue each doubt as a warning at the line that called the public function, and return them for its result."""
+    for doubt in doubts:
+        warnings.warn(doubt, InlierWarning, stacklevel=3)
+    return tuple(doubts)

@@ -1,0 +1,1 @@
+"""Means of a good majority, and lists of means when the good rows are a minority."""

@@ -1,0 +1,1 @@
+"""Small numerical routines that know nothing of the product's models."""

@@ -1,0 +1,63 @@
+"""Shares all the rows among the cells that a subsample proposed."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from inlier._means.grouping.cells import Cells
+from inlier._rows import Partial, Rows
+from inlier._types import Floats, Indices
+
+MAX_PASSES = 6
+# Stop when the error left in each group's mean is this part of its standard error, which adds 3% to the total.
+SETTLED = 0.25
+
+
+class Confirmed(NamedTuple):
+    """Each group's mean over all rows, and the cell of each row (-1: none)."""
+
+    means: Floats
+    labels: Indices
+
+
+def confirm(rows: Rows, cells: Cells, membership: Floats) -> Confirmed:
+    """Soft EM steps over all rows until the groups settle. `membership` (groups, cells) is 1 or 0."""
+    previous = _combine(cells.centres, cells.counts, membership)
+    for _ in range(MAX_PASSES):
+        centres, masses, ((doubt,), (labels,)) = rows.assign(
+            cells.centres, cells.radii, lambda squared, cells=cells: _share(squared, cells, membership)
+        )
+        masses = np.maximum(masses, np.finfo(np.float32).tiny)
+        means, sizes = _combine(centres, masses, membership), membership @ masses
+        # An EM step leaves behind the part of the error that comes from rows whose group is in doubt.
+        error_left = np.minimum(DOUBT_LEVERAGE * doubt / sizes, 1) * np.linalg.norm(means - previous, axis=1)
+        standard_error = np.sqrt(membership @ (masses * np.square(cells.radii))) / sizes
+        if (error_left <= SETTLED * standard_error).all():
+            break
+        # The plain mean of scattered rows is far from all of them.
+        cells = replace(cells, centres=np.where(cells.is_scatter[:, None], cells.centres, centres), counts=masses)
+        previous = means
+    return Confirmed(means, labels)
+
+
+DOUBT_LEVERAGE = 3.0
+
+
+def _combine(centres: Floats, masses: Floats, membership: Floats) -> Floats:
+    weights = membership * masses
+    heaviest = centres[weights.argmax(axis=1)]
+    return heaviest + np.array([w @ (centres - near) / w.sum() for w, near in zip(weights, heaviest, strict=True)])
+
+
+def _share(squared: Floats, cells: Cells, membership: Floats) -> tuple[Floats, Partial]:
+    density = cells.log_density(squared)
+    best = density.max(axis=0)
+    reached = best > -np.inf
+    labels = np.where(reached, density.argmax(axis=0), -1).astype(np.int16)
+    density -= np.where(reached, best, 0)
+    # Exact zeros keep denormal numbers, which are slow, out of the product that follows.
+    weights = np.exp(np.maximum(density, -30)) * (density > -30)
+    weights /= np.maximum(weights.sum(axis=0), 1)
+    in_group = membership.astype(weights.dtype) @ weights
+    return weights, Partial([np.vecdot(in_group, 1 - in_group)], [labels])

@@ -1,0 +1,1 @@
+"""Finds the bad rows behind `mean`, by tests that clean data pass whatever their shape."""

@@ -1,0 +1,89 @@
+"""The first look at the rows: a shuffled subsample, and the units to measure it in."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from inlier._checks import too_few_finite
+from inlier._numerics.columns import PROBE_ROWS, weigh_columns
+from inlier._numerics.spectrum import top_deviation
+from inlier._rows import Rows, is_usable, is_wide, span_of
+from inlier._types import Floats, Indices, Mask
+
+# A subsample may grow with the rows up to this share of them, since larger samples see fainter directions.
+MAX_SAMPLED_SHARE = 1 / 32
+# It stops growing at this many values, which keeps memory bounded.
+MAX_SAMPLED_VALUES = 2**24
+# Columns read to choose a central row of wide data.
+WIDE_PROBE_COLUMNS = 256
+
+
+@dataclass(frozen=True)
+class Survey:
+    """`rows` and `sample` are in `units`. The sample is shuffled and holds only usable rows.
+
+    Attributes:
+        positions: Where each row of the sample came from.
+        drawn: How many rows were drawn, the unusable included.
+        blur: For each column, the spread below which gaps and clumps come from ties.
+    """
+
+    rows: Rows
+    sample: Floats
+    positions: Indices
+    drawn: int
+    units: Floats
+    blur: Floats
+
+    def deviation(self, chosen: Mask | Indices, rng: np.random.Generator) -> float:
+        """The top standard deviation of the `chosen` rows of the sample, in the caller's units."""
+        members, largest = self.sample[chosen], self.units.max()
+        if self.units.min() < largest:
+            members *= (self.units / largest).astype(members.dtype)
+        return largest * top_deviation(members, self.rows.dimension, rng) if len(members) else 0.0
+
+
+def sample_size(rows: Rows, least: float, most: float) -> int:
+    """At least `least` rows, and up to `most` where the data are so many that this costs little."""
+    affordable = min(MAX_SAMPLED_SHARE * rows.n, MAX_SAMPLED_VALUES / rows.d)
+    return int(min(rows.n, max(least, min(most, affordable))))
+
+
+def survey(
+    rows: Rows, positions: Indices, min_share: float, max_unit_ratio: float, probe: Mask | None = None
+) -> Survey:
+    """Read the rows at the shuffled `positions`. Units come from those marked by `probe`, or from all."""
+    sample = rows.take(positions)
+    leading = (sample if probe is None else sample[probe])[: int(2 * PROBE_ROWS / min_share)]
+    leading = leading[np.isfinite(leading).all(axis=1)]
+    if not len(leading):
+        raise too_few_finite(rows, min_share)
+    if rows.dimension == rows.d:
+        units, blur = weigh_columns(leading, min(min_share, 0.5), max_unit_ratio)
+    else:
+        units, blur = weigh_columns(leading, min(min_share, 0.5), np.inf).units, np.zeros(rows.d)
+    scaled = rows.in_units(units)
+    sample = scaled.rescale(sample)
+    usable = is_usable(sample)
+    if not usable.all():
+        if not usable.any() or rows.n - rows.non_finite()[0].sum() < min_share * rows.n:
+            raise too_few_finite(rows, min_share)
+        sample = sample[usable]
+    return Survey(scaled, sample, positions[usable], len(positions), units, blur)
+
+
+def narrowed(rows: Rows, min_share: float, rng: np.random.Generator) -> tuple[Rows, Callable[[Floats], Floats]]:
+    """Wide rows as coordinates in their own span, with the map that takes points back. Other rows stay as they are."""
+    if not is_wide(rows):
+        return rows, np.asarray
+    broken = rows.non_finite()[0]
+    if (~broken).sum() < min_share * rows.n:
+        raise too_few_finite(rows, min_share)
+    finite = np.flatnonzero(~broken)
+    probe = rows.source.take_columns(np.sort(rng.choice(rows.d, WIDE_PROBE_COLUMNS, replace=False)))[finite]
+    # The Gram matrix is most exact near its origin, so that is put on the row whose neighbours are nearest.
+    with np.errstate(over="ignore"):
+        reach = [np.quantile(np.abs(probe - row).max(axis=1), min_share / 2, method="higher") for row in probe]
+    span = span_of(rows.source, int(finite[np.argmin(reach)]))
+    return span.rows, span.lift

@@ -1,0 +1,93 @@
+"""Robust units for the columns, so that one in millimetres is not drowned by one in kilometres."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from inlier._types import Floats
+
+# Enough rows to know a scale within a tenth, which is all that choosing units needs.
+PROBE_ROWS = 512
+MIN_WINDOW_ROWS = 8
+# A column counts as tied when one value holds this share of it. A lattice with smaller ties is finer than a quarter
+# of its deviation, which no test here can see.
+TIED_SHARE = 0.1
+# With no more rows than this off its tie, a column says nothing of its own scale: they may all be outliers.
+RARE_SHARE = 0.01
+# Scales within these bounds can be raised to the fourth power in float32.
+SAFE_SCALES = (1e-4, 1e4)
+
+
+class Columns(NamedTuple):
+    """How to look at each column.
+
+    Attributes:
+        units: What to divide it by. These are equal, which keeps the rows' geometry, unless scales differ widely.
+        blur: In those units, the spread below which its ties make gaps and clumps that mean nothing.
+    """
+
+    units: Floats
+    blur: Floats
+
+
+def weigh_columns(sample: Floats, share: float, max_ratio: float) -> Columns:
+    """Units from shuffled finite rows, `share` of them good. They differ only if scales do by over `max_ratio`."""
+    values = np.sort(sample[:PROBE_ROWS].T, axis=1).astype(np.float64)
+    d, n = values.shape
+    with np.errstate(over="ignore"):
+        scales = _narrowest_window(values, share)
+        tie_size = max(round(TIED_SHARE * n), 3)
+        tied = (values[:, tie_size - 1 :] == values[:, : max(n - tie_size + 1, 0)]).any(axis=1)
+        untied_rows = np.full(d, n)
+        scales[tied], untied_rows[tied] = _spread_beside_tie(values[tied], tie_is_good=share >= 0.5)
+    varying = (scales > 0) & np.isfinite(scales)
+    if not varying.any():
+        return Columns(np.ones(d), np.zeros(d))
+    typical = _lower_median(scales[varying])
+    # Ties can make a spread look tiny, as in a pixel that is nearly always on. Such a column is never magnified.
+    scales[tied] = np.maximum(scales[tied], typical)
+    blur = np.where(tied, 0.5, 0)
+    silent = ~varying | (untied_rows <= max(RARE_SHARE * n, 1))
+    scales[silent], blur[silent] = typical, _lower_median(blur[varying])
+    # A few rows give scales that differ by chance.
+    if scales.max() / max_ratio > scales.min() * (1 + 100 / n):
+        return Columns(scales, blur)
+    unit = safe_unit(typical)
+    return Columns(np.full(d, unit), blur * scales / unit)
+
+
+def safe_unit(scale: float) -> float:
+    """A power of two, so that dividing by it is exact, which brings `scale` into a safe range."""
+    return 1.0 if SAFE_SCALES[0] < scale < SAFE_SCALES[1] else float(2 ** np.round(np.log2(scale)))
+
+
+def _narrowest_window(values: Floats, share: float) -> Floats:
+    """The narrowest interval that holds `share` of each sorted column, scaled to be about a Gaussian's deviation."""
+    n = values.shape[1]
+    lag = min(max(int(share * n), MIN_WINDOW_ROWS), n // 2)
+    # A Gaussian's density at its centre is 0.4.
+    return (values[:, lag:] - values[:, : n - lag]).min(axis=1) * 0.4 * n / max(lag, 1)
+
+
+def _spread_beside_tie(values: Floats, tie_is_good: bool) -> tuple[Floats, Floats]:
+    """The median deviation of each sorted column's rows outside its largest tie, and their count."""
+    d, n = values.shape
+    columns = np.arange(d)
+    starts = np.where(np.diff(values, axis=1, prepend=np.nan) != 0, np.arange(n), 0)
+    run_lengths = np.arange(n) - np.maximum.accumulate(starts, axis=1)
+    ends, sizes = run_lengths.argmax(axis=1), run_lengths.max(axis=1, initial=0) + 1
+    tie = values[columns, ends]
+    # Where most rows may be bad, the tie may be far from the good ones, so the median is taken without it.
+    middle = np.full(d, n // 2) if tie_is_good else (n - sizes) // 2
+    if not tie_is_good:
+        middle = np.minimum(middle + sizes * (middle > ends - sizes), n - 1)
+    distances = np.abs(values - values[columns, middle, None])
+    beside = (values != tie[:, None]) & (distances > 0)
+    counts = beside.sum(axis=1)
+    spread = np.sort(np.where(beside, distances, np.inf), axis=1)[columns, np.maximum(counts - 1, 0) // 2]
+    # An even split between two values leaves no third.
+    return np.where(counts > 0, spread, values[:, -1] - values[:, 0]), n - sizes
+
+
+def _lower_median(values: Floats) -> float:
+    return float(np.sort(values)[(len(values) - 1) // 2])
