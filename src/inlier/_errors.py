@@ -27,6 +27,13 @@ class InlierWarning(UserWarning):
     """One of a result's `doubts`."""
 
 
+def sigma_too_small(sigma: float, min_share: float) -> InputValueError:
+    return InputValueError(
+        f"sigma={sigma:g} is too small: no share of {min_share:g} of the rows has so small a deviation in every "
+        "direction. Raise it, or leave it out to have it estimated."
+    )
+
+
 def warn_of(doubts: list[str]) -> tuple[str, ...]:
     """Issue each doubt as a warning at the line that called the public function, and return them for its result."""
     for doubt in doubts:

@@ -1,39 +1,118 @@
-"""Entries that come from SIFT: its own list, and what it adds to a refined list so that the theorem still holds."""
+"""Entries that come from SIFT: its own list, and what it adds to a refined list so that the theorem still holds.
+
+Let G be any `min_share` of the rows, with deviation at most sigma. Call an entry *tight* if its own deviation is
+O(sigma). One of two things is true:
+
+- A fixed part of G lies in tight entries. Some entry then has a part of the order of `min_share` in common with G,
+  and two sets of bounded deviation that overlap so much have means O(sigma / sqrt(min_share)) apart.
+- The rest of G lies outside them, where SIFT finds a candidate that near, with many rows around it. The candidate is
+  added, unless an entry or an earlier candidate is about as near.
+
+Tight entries and added candidates hold disjoint rows, over `min_share / 2` of them each, which bounds the list.
+"""
+
+from collections.abc import Iterator
 
 import numpy as np
 
-from inlier._errors import InputValueError
-from inlier._means.grouping.groups import Group
-from inlier._means.papers.sift import sift
+from inlier._errors import sigma_too_small
+from inlier._means.grouping.groups import GROUP_SAMPLE_ROWS, Group
+from inlier._means.papers.downweighting import top_spectrum
+from inlier._means.papers.sift import Candidates, sift
 from inlier._numerics.columns import safe_unit
+from inlier._numerics.spectrum import clean_edge
 from inlier._rows import Rows
+from inlier._types import Floats, Indices, Mask
+
+# An entry is tight if its deviation is at most this many times sigma.
+TIGHT = 2.0
+# The part of G that SIFT is asked to find outside the tight entries. Its reach then holds over half of G.
+OUTSIDE = 0.8
+# In units of sigma / sqrt(min_share): a candidate this near to an entry adds nothing.
+SAME_MEAN = 2.0
 
 
 def sift_alone(rows: Rows, min_share: float, sigma: float, rng: np.random.Generator) -> list[Group]:
     """SIFT's candidates that have enough rows within reach, each with the rows to which it is the nearest."""
     unit = safe_unit(sigma)
-    scaled = rows.in_units(np.full(rows.d, unit))
     groups = []
-    for island in sift(scaled, np.ones(rows.n, bool), min_share * rows.n, sigma / unit, rng):
+    for island in sift(rows.in_units(np.full(rows.d, unit)), np.ones(rows.n, bool), min_share * rows.n, sigma / unit, rng):
         offsets = island.offsets[island.reached().sum(axis=1) >= island.support]
-        if not len(offsets):
-            continue
-        nearest = Rows.of(island.coordinates).distances(
-            offsets,
-            np.full(len(offsets), island.reach),
-            lambda squared, reach=island.reach: np.where(squared.min(axis=0) <= reach**2, squared.argmin(axis=0), -1),
-        )
-        for position, offset in enumerate(offsets):
-            members = np.zeros(rows.n, bool)
-            members[island.positions[nearest == position]] = True
-            groups.append(Group(island.point(offset) * unit, members, sigma))
+        if len(offsets):
+            nearest = island.nearest(offsets)
+            for position, offset in enumerate(offsets):
+                members = _mask(island.positions[nearest == position], rows.n)
+                groups.append(Group(island.point(offset) * unit, members, sigma))
     if not groups:
-        raise InputValueError(
-            f"sigma={sigma:g} is too small: no share of {min_share:g} of the rows has so small a deviation in every "
-            "direction. Raise it, or leave it out to have it estimated."
-        )
+        raise sigma_too_small(sigma, min_share)
     return groups
 
 
-def checked_by_sift(rows, groups, min_share, sigma, given, rng):
-    return groups[: int(2 / min_share)]
+def checked_by_sift(
+    rows: Rows, groups: list[Group], min_share: float, sigma: float, *, exact: bool, rng: np.random.Generator
+) -> list[Group]:
+    """At most 2 / min_share entries, which keep the theorem's promise at `sigma`.
+
+    If `exact`, all the rows are checked. Otherwise the entries' estimated deviations are trusted, and a subsample is.
+    """
+    limit = int(2 / min_share)
+    if not sigma:
+        return groups[:limit]
+    unit = safe_unit(sigma)
+    rows, sigma = rows.in_units(np.full(rows.d, unit)), sigma / unit
+    tight: list[Group] = []
+    outside = np.ones(rows.n, bool)
+    for group in sorted(groups, key=lambda group: -group.rows.sum()):
+        is_tight = outside[group.rows.argmax()] and group.sigma <= TIGHT * sigma * unit
+        if is_tight and (not exact or _deviation(rows, group.rows, group.mean / unit, rng) <= TIGHT * sigma):
+            tight.append(group)
+            outside &= ~group.rows
+
+    added: list[Group] = []
+    needed = list(tight)
+    for mean, members in _missed(rows, outside, OUTSIDE * min_share, sigma, exact, rng):
+        nearest = min(groups, key=lambda group: np.linalg.norm(group.mean / unit - mean), default=None)
+        if nearest and np.linalg.norm(nearest.mean / unit - mean) <= SAME_MEAN * sigma / np.sqrt(min_share):
+            needed.append(nearest)
+        else:
+            added.append(Group(mean * unit, members, sigma * unit))
+    kept = list(dict.fromkeys([*needed, *added, *groups]))[:limit]
+    return kept
+
+
+def _deviation(rows: Rows, members: Mask, mean: Floats, rng: np.random.Generator) -> float:
+    variance = top_spectrum(rows, members.astype(np.float64), mean, 1, rng).variances[0]
+    return float(np.sqrt(variance / clean_edge(members.sum(), rows.dimension)))
+
+
+def _missed(
+    rows: Rows, outside: Mask, share: float, sigma: float, exact: bool, rng: np.random.Generator
+) -> Iterator[tuple[Floats, Mask]]:
+    """Means and rows of the sets that SIFT finds among the `outside` rows."""
+    if outside.mean() < share:
+        return
+    size = int(GROUP_SAMPLE_ROWS / share)
+    if not exact and size < rows.n:
+        drawn = rng.choice(rows.n, size, replace=False)
+        sample = Rows.of(rows.take(drawn[outside[drawn]]), rows.dimension)
+        # A subsample may propose, but all rows confirm.
+        if not any(any(_disjoint(island)) for island in sift(sample, np.ones(sample.n, bool), share * size, sigma, rng)):
+            return
+    for island in sift(rows, outside, share * rows.n, sigma, rng):
+        for offset, members in _disjoint(island):
+            yield island.point(offset), _mask(island.positions[members], rows.n)
+
+
+def _disjoint(island: Candidates) -> Iterator[tuple[Floats, Mask]]:
+    """Candidates with enough rows of their own within reach, each moved to the mean of those rows."""
+    reached = island.reached()
+    while len(counts := reached.sum(axis=1)) and counts.max() >= island.support:
+        members = reached[counts.argmax()].copy()
+        yield island.coordinates[members].mean(axis=0, dtype=np.float64), members
+        reached &= ~members
+
+
+def _mask(positions: Indices, n: int) -> Mask:
+    mask = np.zeros(n, bool)
+    mask[positions] = True
+    return mask

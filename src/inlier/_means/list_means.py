@@ -62,7 +62,7 @@ def list_means(
         if method == "sift" and scale:
             groups = sift_alone(rows, min_share, scale, generator)
         else:
-            groups = checked_by_sift(rows, groups, min_share, scale, sigma is not None, generator)
+            groups = checked_by_sift(rows, groups, min_share, scale, exact=sigma is not None, rng=generator)
         if sigma is not None and min(group.sigma for group in groups) > 2 * sigma:
             doubts.append(
                 f"sigma={sigma:g} looks too small: the tightest group has {min(group.sigma for group in groups):.3g}."

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from inlier._checks import as_generator, as_optional_scale, as_rows, as_share, check_choice
-from inlier._errors import InputValueError, warn_of
+from inlier._errors import InputValueError, sigma_too_small, warn_of
 from inlier._means.grouping.groups import find_groups
 from inlier._means.papers.filter import spectral_filter
 from inlier._means.results import MeanResult
@@ -93,7 +93,4 @@ def _filtered(rows: Rows, weights: Floats, min_share: float, sigma: float, rng: 
         filtered = np.minimum(last.weights / np.median(kept[kept > 0]), 1)
         if filtered.mean() >= 0.7 * min_share:
             return filtered
-    raise InputValueError(
-        f"sigma={sigma:g} is too small: no share of {min_share:g} of the rows has so small a deviation in every "
-        "direction. Raise it, or leave it out to have it estimated."
-    )
+    raise sigma_too_small(sigma, min_share)

@@ -1,12 +1,12 @@
 """The first look at the rows: a shuffled subsample, and the units to measure it in."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from inlier._checks import too_few_finite
-from inlier._numerics.columns import PROBE_ROWS, weigh_columns
+from inlier._numerics.columns import PROBE_ROWS, Columns, safe_unit, weigh_columns
 from inlier._numerics.spectrum import top_deviation
 from inlier._rows import Rows, is_usable, is_wide, span_of
 from inlier._types import Floats, Indices, Mask
@@ -36,6 +36,15 @@ class Survey:
     units: Floats
     blur: Floats
 
+    def reweighed(self, good: Mask, max_unit_ratio: float) -> "Survey":
+        """The same survey, which must be in equal units, with units and blur taken from the `good` rows alone."""
+        units, blur = _weigh(self.rows, self.sample[np.flatnonzero(good)[:PROBE_ROWS]], 0.5, max_unit_ratio)
+        if not np.ptp(units):
+            return replace(self, blur=blur * units)
+        sample = self.rows.source.take(self.positions)
+        seen = _in_units(self.rows, sample, self.positions, Columns(units * self.units, blur))
+        return replace(seen, drawn=self.drawn)
+
     def deviation(self, chosen: Mask | Indices, rng: np.random.Generator) -> float:
         """The top standard deviation of the `chosen` rows of the sample, in the caller's units."""
         members, largest = self.sample[chosen], self.units.max()
@@ -50,27 +59,32 @@ def sample_size(rows: Rows, least: float, most: float) -> int:
     return int(min(rows.n, max(least, min(most, affordable))))
 
 
-def survey(
-    rows: Rows, positions: Indices, min_share: float, max_unit_ratio: float, probe: Mask | None = None
-) -> Survey:
-    """Read the rows at the shuffled `positions`. Units come from those marked by `probe`, or from all."""
+def survey(rows: Rows, positions: Indices, min_share: float, max_unit_ratio: float) -> Survey:
+    """Read the rows at the shuffled `positions`. Their units differ only if scales do by over `max_unit_ratio`."""
     sample = rows.take(positions)
-    leading = (sample if probe is None else sample[probe])[: int(2 * PROBE_ROWS / min_share)]
+    leading = sample[: int(2 * PROBE_ROWS / min_share)]
     leading = leading[np.isfinite(leading).all(axis=1)]
     if not len(leading):
         raise too_few_finite(rows, min_share)
+    seen = _in_units(rows, sample, positions, _weigh(rows, leading, min(min_share, 0.5), max_unit_ratio))
+    if len(seen.sample) < seen.drawn and (not len(seen.sample) or 1 - rows.non_finite()[0].mean() < min_share):
+        raise too_few_finite(rows, min_share)
+    return seen
+
+
+def _weigh(rows: Rows, probe: Floats, share: float, max_unit_ratio: float) -> Columns:
     if rows.dimension == rows.d:
-        units, blur = weigh_columns(leading, min(min_share, 0.5), max_unit_ratio)
-    else:
-        units, blur = weigh_columns(leading, min(min_share, 0.5), np.inf).units, np.zeros(rows.d)
-    scaled = rows.in_units(units)
+        return weigh_columns(probe, share, max_unit_ratio)
+    # Coordinates in a span are not columns: they share one unit, and have no ties.
+    size = float(np.quantile(np.abs(probe).max(axis=1), share, method="higher"))
+    return Columns(np.full(rows.d, safe_unit(size) if size else 1.0), np.zeros(rows.d))
+
+
+def _in_units(rows: Rows, sample: Floats, positions: Indices, columns: Columns) -> Survey:
+    scaled = rows.in_units(columns.units)
     sample = scaled.rescale(sample)
     usable = is_usable(sample)
-    if not usable.all():
-        if not usable.any() or rows.n - rows.non_finite()[0].sum() < min_share * rows.n:
-            raise too_few_finite(rows, min_share)
-        sample = sample[usable]
-    return Survey(scaled, sample, positions[usable], len(positions), units, blur)
+    return Survey(scaled, sample if usable.all() else sample[usable], positions[usable], len(positions), *columns)
 
 
 def narrowed(rows: Rows, min_share: float, rng: np.random.Generator) -> tuple[Rows, Callable[[Floats], Floats]]:

@@ -9,11 +9,12 @@ from inlier._types import Floats
 # Enough rows to know a scale within a tenth, which is all that choosing units needs.
 PROBE_ROWS = 512
 MIN_WINDOW_ROWS = 8
-# A column counts as tied when one value holds this share of it. A lattice with smaller ties is finer than a quarter
-# of its deviation, which no test here can see.
+# A column counts as tied when one value holds this share of it, and as a lattice when this share repeats a value.
 TIED_SHARE = 0.1
 # With no more rows than this off its tie, a column says nothing of its own scale: they may all be outliers.
 RARE_SHARE = 0.01
+# How far off the scale of a tied column can be: near-copies of one image put it out by a factor of 100.
+TIED_ERROR = 100
 # Scales within these bounds can be raised to the fourth power in float32.
 SAFE_SCALES = (1e-4, 1e4)
 
@@ -46,11 +47,13 @@ def weigh_columns(sample: Floats, share: float, max_ratio: float) -> Columns:
     typical = _lower_median(scales[varying])
     # Ties can make a spread look tiny, as in a pixel that is nearly always on. Such a column is never magnified.
     scales[tied] = np.maximum(scales[tied], typical)
-    blur = np.where(tied, 0.5, 0)
+    blur = np.where(tied, 0.5, 0.5 * _lattice_step(values) / np.where(varying, scales, np.inf))
     silent = ~varying | (untied_rows <= max(RARE_SHARE * n, 1))
     scales[silent], blur[silent] = typical, _lower_median(blur[varying])
-    # A few rows give scales that differ by chance.
-    if scales.max() / max_ratio > scales.min() * (1 + 100 / n):
+    # The scale of a tied column is too rough to compare closely, and a few rows give scales that differ by chance.
+    smooth = scales[~tied & ~silent]
+    ratio = max(smooth.max(initial=0) / smooth.min(initial=np.inf), scales.max() / scales.min() / TIED_ERROR)
+    if ratio > max_ratio * (1 + 100 / n):
         return Columns(scales, blur)
     unit = safe_unit(typical)
     return Columns(np.full(d, unit), blur * scales / unit)
@@ -67,6 +70,15 @@ def _narrowest_window(values: Floats, share: float) -> Floats:
     lag = min(max(int(share * n), MIN_WINDOW_ROWS), n // 2)
     # A Gaussian's density at its centre is 0.4.
     return (values[:, lag:] - values[:, : n - lag]).min(axis=1) * 0.4 * n / max(lag, 1)
+
+
+def _lattice_step(values: Floats) -> Floats:
+    """The smallest step in each sorted column whose values often repeat, and 0 in the others."""
+    with np.errstate(over="ignore"):
+        steps = np.diff(values, axis=1)
+    repeats = steps == 0
+    smallest = np.where(repeats, np.inf, steps).min(axis=1, initial=np.inf)
+    return np.where((repeats.sum(axis=1) > TIED_SHARE * values.shape[1]) & np.isfinite(smallest), smallest, 0)
 
 
 def _spread_beside_tie(values: Floats, tie_is_good: bool) -> tuple[Floats, Floats]:

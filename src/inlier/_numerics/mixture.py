@@ -38,8 +38,14 @@ class Mixture(NamedTuple):
         return weights / total, float(np.sum(peak + np.log(total)))
 
 
-def fit_mixture(weights: Floats, coordinates: Floats, squared: Floats, dimension: int) -> tuple[Mixture, Floats]:
-    """EM from the starting `weights`: the mixture, and its weights on the rows."""
+class Fit(NamedTuple):
+    mixture: Mixture
+    weights: Floats
+    likelihood: float
+
+
+def fit_mixture(weights: Floats, coordinates: Floats, squared: Floats, dimension: int) -> Fit:
+    """EM from the starting `weights`, of shape (components, n)."""
     reached = -np.inf
     for _ in range(MAX_STEPS):
         mixture = Mixture.of(weights, coordinates, squared, dimension)
@@ -47,4 +53,4 @@ def fit_mixture(weights: Floats, coordinates: Floats, squared: Floats, dimension
         if likelihood - reached < CONVERGED:
             break
         reached = likelihood
-    return mixture, weights
+    return Fit(mixture, weights, likelihood)

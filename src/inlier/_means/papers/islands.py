@@ -5,6 +5,7 @@ therefore go at once, and the rest fall into islands of bounded diameter. That b
 condition number of its covariance, however far off the bad rows are.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -37,13 +38,14 @@ def find_islands(rows: Rows, eligible: Mask, good_rows: float, sigma: float, rng
         return []
     radii = np.full(len(landmarks), unit)
     island_of = _components(Rows.of(landmarks).distances(landmarks, radii) <= (2 * SHORE * unit) ** 2)
-
-    def label(squared: Floats) -> Indices:
-        return np.where(squared.min(axis=0) <= (SHORE * unit) ** 2, island_of[squared.argmin(axis=0)], -1)
-
-    labels = rows.distances(landmarks, radii, label)
+    labels = np.append(island_of, -1)[rows.distances(landmarks, radii, partial(nearest_within, radius=SHORE * unit))]
     islands = [Island(eligible & (labels == first), landmarks[first]) for first in np.unique(island_of)]
     return [island for island in islands if island.rows.sum() >= GOOD_ROWS_KEPT * good_rows]
+
+
+def nearest_within(squared: Floats, radius: float) -> Indices:
+    """Each row's nearest centre, given the squared distances (k, n), or -1 if none is within `radius`."""
+    return np.where(squared.min(axis=0) <= radius**2, squared.argmin(axis=0), -1)
 
 
 def _landmarks(rows: Rows, positions: Indices, good_rows: float, radius: float, rng: np.random.Generator) -> Floats:

@@ -4,13 +4,15 @@ It departs from the lecture in three ways, none of which weakens the theorem: it
 takes exponential steps, and it draws candidates in proportion to their weights, where the good rows' share is larger.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inlier._means.papers.downweighting import last_round
-from inlier._means.papers.islands import GOOD_ROWS_KEPT, find_islands
+from inlier._means.papers.islands import GOOD_ROWS_KEPT, find_islands, nearest_within
 from inlier._numerics.spectrum import clean_edge
 from inlier._rows import Rows
 from inlier._types import Floats, Indices, Mask
@@ -76,8 +78,14 @@ class Candidates(NamedTuple):
 
     def reached(self) -> Mask:
         """Which rows are within reach of each candidate, of shape (candidates, rows)."""
-        radii = np.full(len(self.offsets), self.reach)
-        return Rows.of(self.coordinates).distances(self.offsets, radii, lambda squared: squared <= self.reach**2)
+        return self._compare(self.offsets, lambda squared: squared <= self.reach**2)
+
+    def nearest(self, offsets: Floats) -> Indices:
+        """Which of `offsets` is nearest to each row, or -1 if none is within reach."""
+        return self._compare(offsets, lambda squared: nearest_within(squared, self.reach))
+
+    def _compare(self, offsets: Floats, summary: Callable[[Floats], NDArray[Any]]) -> NDArray[Any]:
+        return Rows.of(self.coordinates).distances(offsets, np.full(len(offsets), self.reach), summary)
 
 
 def sift(rows: Rows, eligible: Mask, good_rows: float, sigma: float, rng: np.random.Generator) -> list[Candidates]:

@@ -6,30 +6,35 @@ If what remains once the noise is taken out is lumpier than any log-concave law,
 rows, then the ball that holds the majority is the good one.
 """
 
-import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from inlier._means.screening.core import Core
 from inlier._means.screening.pursuit import telling_directions
-from inlier._means.screening.shape import Shape, both_ends, fit_shape
-from inlier._numerics.mixture import Mixture, fit_mixture
-from inlier._numerics.separation import best_split
+from inlier._means.screening.shape import Shape
+from inlier._numerics.misfit import fits_well, lumpiness
+from inlier._numerics.mixture import Fit, Mixture, fit_mixture
+from inlier._numerics.spectrum import clean_edge
 from inlier._rows import Rows
 from inlier._types import Floats, Mask
 
-MIN_ROWS = 200
+# With fewer rows, the tests below cannot tell a skewed population from two balls.
+MIN_ROWS = 400
 MAX_SPIKES = 8
 MIN_NOISE_DIMENSIONS = 3
-# In standard errors. The subsample only has to hint at lumps; all the rows have to show them.
-LUMPY_HINT, LUMPY_PROOF = 2.0, 3.5
-JACKKNIFE_PARTS = 40
+# In standard errors. The subsample only has to leave room for lumps; more rows have to show them.
+LUMPY_HINT, LUMPY_PROOF = -2.0, 3.5
+SEARCH_ROWS = 30_000
+# One ball for each direction, and this many more for bad rows that are spread along one.
+SPARE_BALLS = 2
 # A ball whose variance differs from the majority's by this factor is not a slice of the same population.
 UNLIKE_VARIANCES = 1.5
 # Below these, in deviations and in share, two balls are as likely to be the halves of one flat population.
-MIN_DISTANCE, MIN_MAJORITY = 1.25, 0.55
-# The fit is judged by a chi-squared test at this many standard errors, on no more rows than a model can be true for.
-FIT_BINS, FIT_TOLERANCE, FIT_ROWS = 16, 4.5, 4000
+MIN_DISTANCE, MIN_MAJORITY = 1.4, 0.55
+# The fit is judged on no more rows than a simple model can be true for.
+FIT_ROWS = 4000
 MAX_PASSES = 5
 # Stop when the mean moves by this part of its standard error.
 SETTLED = 0.2
@@ -42,43 +47,41 @@ class Overlap(NamedTuple):
     deviation: float
 
 
-def resolve_overlap(rows: Rows, eligible: Mask, sample: Floats, rng: np.random.Generator) -> Overlap | None:
-    """Weights for the `eligible` rows, of which `sample` is a part; or None unless they are a few Gaussian balls."""
-    if len(sample) < MIN_ROWS:
+def resolve_overlap(rows: Rows, eligible: Mask, core: Core, rng: np.random.Generator) -> Overlap | None:
+    """Weights for the `eligible` rows, of which `core` is a sample; or None unless they are a few Gaussian balls."""
+    n, d = len(core.positions), rows.dimension
+    if n < MIN_ROWS or (spikes := _spikes_over_noise(core.shape, d, n)) is None:
         return None
-    centre = sample.mean(axis=0, dtype=np.float64)
-    centred = (sample - centre).astype(np.float32)
-    squared = np.vecdot(centred, centred).astype(np.float64)
-    shape = fit_shape(both_ends(centred, rng), float(squared.mean()), len(sample), rows.dimension, np.zeros(rows.d))
-    spikes = spikes_over_noise(shape, rows.dimension, len(sample))
-    if spikes is None or not _fit(spikes @ centred.T, squared, rows.dimension, LUMPY_HINT):
+    if not _fit_balls(core.along(spikes).astype(np.float64), core.squared.astype(np.float64), d, LUMPY_HINT):
         return None
 
-    weights = np.empty(0)
+    def measure(centre: Floats, basis: Floats) -> list[Floats]:
+        return [part[..., eligible].astype(np.float64) for part in rows.measure(centre, basis, lambda r, p: [p, r])]
+
+    centre = core.centre
+    coordinates, squared = measure(centre, spikes)
+    chosen = rng.permutation(len(squared))[:SEARCH_ROWS]
+    if (mixture := _fit_balls(coordinates[:, chosen], squared[chosen], d, LUMPY_PROOF)) is None:
+        return None
+    weights = mixture.posterior(coordinates, squared)[0]
+    on_all = np.zeros((len(weights), rows.n))
+    # The subsample's directions are a little off. Each pass over all rows corrects them, as a power step does.
     for _ in range(MAX_PASSES):
-        squared, coordinates = (part[..., eligible] for part in rows.measure(centre, spikes, lambda *both: both))
-        if len(weights):
-            mixture, weights = fit_mixture(weights, coordinates, squared, rows.dimension)
-        elif fitted := _fit(coordinates, squared, rows.dimension, LUMPY_PROOF):
-            mixture, weights = fitted
-        else:
-            return None
-        on_all = np.zeros((len(weights), rows.n))
         on_all[:, eligible] = weights
         means = rows.mean(on_all, centre)
         moved, centre = np.linalg.norm(means[0] - centre), means[0]
-        if moved < SETTLED * np.sqrt(mixture.variances[0] * rows.dimension / weights[0].sum()):
+        if moved < SETTLED * np.sqrt(mixture.variances[0] * d / weights[0].sum()):
             break
-        spikes = np.linalg.qr((means[1:] - centre).T)[0].T
-    if not _explains(mixture, weights, coordinates, squared, rng):
+        coordinates, squared = measure(centre, np.linalg.qr((means[1:] - centre).T)[0].T)
+        mixture, weights, _ = fit_mixture(weights, coordinates, squared, d)
+    chosen = chosen[:FIT_ROWS]
+    if not fits_well(mixture, coordinates[:, chosen], squared[chosen]):
         return None
     return Overlap(on_all[0], float(np.sqrt(mixture.variances[0])))
 
 
-def spikes_over_noise(shape: Shape, dimension: int, n: int) -> Floats | None:
+def _spikes_over_noise(shape: Shape, dimension: int, n: int) -> Floats | None:
     """The directions that stand above an otherwise flat spectrum, if that is what the spectrum is."""
-    from inlier._numerics.spectrum import clean_edge
-
     variances = shape.variances
     for count in range(min(MAX_SPIKES, dimension - MIN_NOISE_DIMENSIONS, len(variances)) + 1):
         noise = (variances[count:].sum() + shape.rest * shape.rest_rank) / (dimension - count)
@@ -87,63 +90,43 @@ def spikes_over_noise(shape: Shape, dimension: int, n: int) -> Floats | None:
     return None
 
 
-def _fit(coordinates: Floats, squared: Floats, dimension: int, evidence: float) -> tuple[Mixture, Floats] | None:
-    """A majority ball and one more for each direction that shows a lump, if all of those are distinct from it."""
-    k = len(coordinates)
-    noise = (squared - np.square(coordinates).sum(axis=0)).mean() / (dimension - k)
-    centred = coordinates - coordinates.mean(axis=1, keepdims=True)
-    variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(centred)))
-    whitening = (axes / np.sqrt(variances)).T
-    sides, lumps = [], []
-    taken = np.zeros(len(squared), bool)
-    for direction in telling_directions(whitening @ centred) @ whitening:
-        values = direction @ centred / np.linalg.norm(direction)
-        values *= np.sign(np.mean(values**3))
-        side = values > max(best_split(values, 1)[0], np.sqrt(noise))
-        if len(sides) < k and 2 * np.sum(side & ~taken) > side.sum():
-            sides.append(side & ~taken)
-            lumps.append(_lumpiness(values, noise) > evidence)
-            taken |= side
-    if not sides:
+def _fit_balls(coordinates: Floats, squared: Floats, dimension: int, evidence: float) -> Mixture | None:
+    """Balls added one at a time, the majority first; or None unless each of the others is plainly not part of it."""
+    k, n = coordinates.shape
+    fit = fit_mixture(np.ones((1, n)), coordinates, squared, dimension)
+    for _ in range(k + SPARE_BALLS):
+        trials = [fit_mixture(start, coordinates, squared, dimension) for start in _starts(fit.weights, coordinates)]
+        best = max(filter(_is_resolved, trials), key=lambda trial: trial.likelihood, default=fit)
+        # Schwarz's penalty for one more mean, variance and share.
+        if best.likelihood - fit.likelihood < (k + 2) / 2 * np.log(n):
+            break
+        fit = fit_mixture(best.weights[np.argsort(-best.mixture.shares)], coordinates, squared, dimension)
+    shares, means, variances, _ = fit.mixture
+    offsets = means[1:] - means[0]
+    distances = np.linalg.norm(offsets, axis=1)
+    if not len(offsets) or shares[0] < MIN_MAJORITY:
         return None
-    mixture, weights = fit_mixture(np.array([~taken, *sides], np.float64), coordinates, squared, dimension)
-    distances = np.linalg.norm(mixture.means[1:] - mixture.means[0], axis=1) / np.sqrt(mixture.variances[0])
-    unlike = np.abs(np.log(mixture.variances[1:] / mixture.variances[0])) > np.log(UNLIKE_VARIANCES)
-    is_real = (distances > MIN_DISTANCE).all() and (any(lumps) or unlike.all())
-    return (mixture, weights) if is_real and mixture.shares[0] >= MIN_MAJORITY else None
+    noise = (squared - np.square(coordinates).sum(axis=0)).mean() / (dimension - k)
+    lumps = np.array([lumpiness(values, noise) for values in offsets / distances[:, None] @ coordinates])
+    lumps[np.abs(np.log(variances[1:] / variances[0])) > np.log(UNLIKE_VARIANCES)] = np.inf
+    return fit.mixture if lumps.max() > evidence and lumps.min() > evidence - LUMPY_PROOF else None
 
 
-def _lumpiness(values: Floats, noise: float) -> float:
-    """By how many standard errors the values, less Gaussian noise, have too little kurtosis for a log-concave law.
-
-    The uniform, triangular and exponential laws lie on the line kurtosis = 1.8 + 1.8 skew^2, and gamma laws on
-    3 + 1.5 skew^2. Two points lie far below both, on 1 + skew^2. Noise adds only to the second cumulant.
-    """
-    parts = values[: len(values) // JACKKNIFE_PARTS * JACKKNIFE_PARTS].reshape(-1, JACKKNIFE_PARTS)
-    sums = np.array([(parts**power).mean(axis=0) for power in (1, 2, 3, 4)])
-    m1, m2, m3, m4 = (sums.sum(axis=1, keepdims=True) - sums) / (JACKKNIFE_PARTS - 1)
-    second = m2 - m1**2
-    third = m3 - 3 * m1 * m2 + 2 * m1**3
-    fourth = m4 - 4 * m1 * m3 + 6 * m1**2 * m2 - 3 * m1**4 - 3 * second**2
-    latent = np.maximum(second - noise, 0.05 * noise)
-    shortfall = np.minimum(1.8 * third**2 / latent - 1.2 * latent**2, 1.5 * third**2 / latent) - fourth
-    return float(shortfall.mean() / (shortfall.std() * np.sqrt(JACKKNIFE_PARTS - 1)))
+def _is_resolved(fit: Fit) -> bool:
+    _, means, variances, _ = fit.mixture
+    first, second = np.triu_indices(len(means), 1)
+    distances = np.linalg.norm(means[first] - means[second], axis=1)
+    return bool((distances > MIN_DISTANCE * np.sqrt(np.minimum(variances[first], variances[second]))).all())
 
 
-def _explains(mixture: Mixture, weights: Floats, coordinates: Floats, squared: Floats, rng: np.random.Generator) -> bool:
-    """Whether the rows follow the mixture along the line to each other ball, and the majority's radii a Gaussian's."""
-    chosen = rng.permutation(len(squared))[:FIT_ROWS]
-    normal_cdf = np.vectorize(lambda z: math.erfc(-z / math.sqrt(2)) / 2)
-    for mean in mixture.means[1:]:
-        direction = (mean - mixture.means[0]) / np.linalg.norm(mean - mixture.means[0])
-        values = direction @ coordinates[:, chosen]
-        # Narrow bins at both ends, where a skewed population differs most from a Gaussian.
-        edges = np.quantile(values, normal_cdf(np.linspace(-2.5, 2.5, FIT_BINS - 1)))
-        below = mixture.shares @ normal_cdf((edges - (mixture.means @ direction)[:, None]) / np.sqrt(mixture.variances)[:, None])
-        expected = len(values) * np.diff(below, prepend=0, append=1)
-        observed = np.bincount(np.searchsorted(edges, values), minlength=FIT_BINS)
-        if np.sum(4 * (np.sqrt(observed) - np.sqrt(expected)) ** 2) > FIT_BINS + FIT_TOLERANCE * np.sqrt(2 * FIT_BINS):
-            return False
-    radii = (squared - 2 * mixture.means[0] @ coordinates + mixture.means[0] @ mixture.means[0]) / mixture.variances[0]
-    spread = np.average(np.square(radii - mixture.dimension), weights=weights[0]) / (2 * mixture.dimension)
-    return bool(spread < UNLIKE_VARIANCES)
+def _starts(weights: Floats, coordinates: Floats) -> Iterator[Floats]:
+    """Weights with the majority cut in two, along the directions in which it looks least like a ball."""
+    own = coordinates[:, weights.argmax(axis=0) == 0]
+    centre = own.mean(axis=1, keepdims=True)
+    variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(own)))
+    whitening = (axes / np.sqrt(np.maximum(variances, 1e-9 * variances[-1]))).T
+    for direction in [axes[:, -1], *(telling_directions(whitening @ (own - centre))[:1] @ whitening)]:
+        values = direction @ (coordinates - centre)
+        values *= np.copysign(1, weights[0] @ values**3)
+        side = values > np.sqrt(np.average(values**2, weights=weights[0]))
+        yield np.vstack([weights[0] * ~side, weights[1:], weights[0] * side])

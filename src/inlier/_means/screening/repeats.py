@@ -7,7 +7,7 @@ from inlier._types import Floats
 # Differences of this many units in the last place are rounding.
 ROUNDING = 8
 # Fewer other rows than this cannot show that they are a population.
-MIN_POPULATION = 20
+MIN_POPULATION = 8
 
 
 def rounding_at(point: Floats, dtype: np.dtype[np.floating]) -> Floats:
@@ -24,7 +24,10 @@ def repeated_majority(sample: Floats, drawn: int) -> Floats | None:
     offsets = sample.astype(np.float64) - middle
     offsets[np.abs(offsets) <= tolerance] = 0
     others = offsets[offsets.any(axis=1)]
-    if 2 * (len(sample) - len(others)) <= drawn or (len(others) >= MIN_POPULATION and _is_population(others)):
+    if 2 * (len(sample) - len(others)) <= drawn:
+        return None
+    are_flags = len(others) and ((sample == 0) | (sample == 1)).all()
+    if are_flags or (len(others) >= MIN_POPULATION and _is_population(others)):
         return None
     return middle.astype(np.float64)
 

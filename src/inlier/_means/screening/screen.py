@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from inlier._means.screening.confirmation import confirm
-from inlier._means.screening.overlap import resolve_overlap, spikes_over_noise
+from inlier._means.screening.overlap import resolve_overlap
 from inlier._means.screening.proposal import LEAKY_DEVIATIONS, Proposal, propose
 from inlier._means.screening.repeats import repeated_majority, rounding_at
 from inlier._means.survey import Survey, sample_size, survey
 from inlier._rows import Rows
-from inlier._types import Floats, Indices, Mask
+from inlier._types import Floats, Mask
 
 LEAST_SAMPLE = 4000
 # Columns keep their own geometry unless their scales differ by more than this. An attack on 40% of the rows can by
@@ -18,6 +18,8 @@ LEAST_SAMPLE = 4000
 MAX_UNIT_RATIO = 6.0
 # A subsample's share of good rows may fall short of the true one by this many standard errors.
 SAMPLING_SLACK = 3.0
+# If a subsample holds a clump this small, others like it were missed, and a fresh one is drawn from what is left.
+SMALL_CLUMP_ROWS, LOOKS = 6, 4
 
 
 class Screened(NamedTuple):
@@ -36,44 +38,44 @@ class Screened(NamedTuple):
     has_majority: bool = True
 
 
-def screen(rows: Rows, eligible: Mask, min_share: float, rng: np.random.Generator) -> Screened:
+def screen(rows: Rows, eligible: Mask, min_share: float, rng: np.random.Generator, looks: int = LOOKS) -> Screened:
     """Screen the `eligible` rows, at least half of which are good."""
     pool = np.flatnonzero(eligible)
     positions = rng.choice(pool, min(sample_size(rows, LEAST_SAMPLE, np.inf), len(pool)), replace=False)
-    seen = survey(rows, positions, min_share, MAX_UNIT_RATIO)
+    seen = survey(rows, positions, min_share, np.inf)
     if (repeated := repeated_majority(seen.sample, seen.drawn)) is not None:
         return _around_repeated(seen, repeated, eligible)
-    seen, proposal = _propose_in_settled_units(rows, seen, positions, min_share, len(pool), rng)
+    seen, proposal = _propose_in_settled_units(seen, len(pool), rng)
     verdict = confirm(seen, proposal, eligible, rng)
+    if looks > 1 and seen.drawn < len(pool) and any(len(clump.rows) <= SMALL_CLUMP_ROWS for clump in proposal.clumps):
+        return screen(rows, verdict.kept, min_share, rng, looks - 1)
     distances = np.where(np.isnan(verdict.distances), np.inf, verdict.distances)
-    near = proposal.centre * seen.units
+    core, near = proposal.core, proposal.core.centre * seen.units
 
-    shape, blurred = proposal.shape, seen.blur.max() > 0.1 * np.sqrt(proposal.shape.rest)
-    attempts = []
-    if proposal.is_leaky and not blurred:
+    # Weights serve better than cuts where the rows are Gaussian balls that overlap.
+    attempts = [verdict.kept]
+    if proposal.is_leaky:
         limit = np.hypot(LEAKY_DEVIATIONS, np.sqrt(rows.dimension)) + 4
-        attempts.append(verdict.kept | (eligible & ~verdict.in_clump & (distances < limit)))
-    if not blurred and spikes_over_noise(shape, rows.dimension, int(proposal.kept.sum())) is not None:
-        attempts.append(verdict.kept)
+        attempts.insert(0, verdict.kept | (eligible & ~verdict.in_clump & (distances < limit)))
     for attempt in attempts:
-        if overlap := resolve_overlap(seen.rows, attempt, seen.sample[attempt[seen.positions]], rng):
+        sampled = core if attempt is verdict.kept else core.of(attempt[seen.positions])
+        if overlap := resolve_overlap(seen.rows, attempt, sampled, rng):
             return Screened(overlap.weights, distances, near, overlap.deviation * seen.units.max())
     sigma = seen.deviation(verdict.kept[seen.positions], rng)
     return Screened(verdict.kept.astype(np.float64), distances, near, sigma, proposal.has_majority)
 
 
-def _propose_in_settled_units(
-    rows: Rows, seen: Survey, positions: Indices, min_share: float, population: int, rng: np.random.Generator
-) -> tuple[Survey, Proposal]:
-    """Bad rows distort the units and the blur, so if those change much without them, the screen is run again."""
+def _propose_in_settled_units(seen: Survey, population: int, rng: np.random.Generator) -> tuple[Survey, Proposal]:
+    """Screen in equal units; then again if the rows that passed call for other units or for less blur.
+
+    Units cannot be chosen first, because a tight group of bad rows makes some columns look far narrower than they are.
+    """
     slack = SAMPLING_SLACK * np.sqrt((1 - seen.drawn / population) * seen.drawn) / 2
     least_kept = min(seen.drawn / 2 - slack, len(seen.sample))
-    proposal = propose(seen.sample, least_kept, rows.dimension, seen.blur, rng)
-    if (seen.blur.any() or np.ptp(seen.units)) and proposal.kept.sum() < 0.98 * len(seen.sample):
-        again = survey(rows, positions, min_share, MAX_UNIT_RATIO, np.isin(positions, seen.positions[proposal.kept]))
-        blur_before, blur_after = (np.max(each.blur * each.units) for each in (seen, again))
-        if np.ptp(np.log(again.units / seen.units)) > np.log(2) or blur_before > 2 * blur_after:
-            return again, propose(again.sample, least_kept, rows.dimension, again.blur, rng)
+    proposal = propose(seen.sample, least_kept, seen.rows.dimension, seen.blur, rng)
+    again = seen.reweighed(proposal.kept, MAX_UNIT_RATIO)
+    if np.ptp(again.units) or np.max(seen.blur * seen.units) > 2 * np.max(again.blur * again.units):
+        return again, propose(again.sample, least_kept, seen.rows.dimension, again.blur, rng)
     return seen, proposal
 
 

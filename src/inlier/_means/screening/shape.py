@@ -17,6 +17,7 @@ ROWS_PER_COLUMN = 3
 THIN = 0.02
 # Variances from float32 products are noise below this part of the largest.
 PRECISION = 1e-6
+LEAST_VARIANCE = 1e-25
 
 
 class Shape(NamedTuple):
@@ -72,7 +73,10 @@ def fit_shape(spectrum: Spectrum, trace: float, n: int, dimension: int, blur: Fl
                 break
             kept = grown
     rest_rank = dimension - int(kept.sum())
-    floor = PRECISION * trace + np.finfo(np.float32).tiny ** 0.5
-    rest = max(trace - variances[kept].sum(), 10 * floor) / max(rest_rank, 1) + np.square(blur).mean()
-    blurred = variances + floor + np.square(directions) @ np.square(blur)
-    return Shape(blurred[kept], directions[kept], float(rest), rest_rank)
+    rest = max(trace - variances[kept].sum(), 10 * PRECISION * trace) / max(rest_rank, 1) + np.square(blur).mean()
+    return Shape(floored(spectrum, trace, blur)[kept], directions[kept], float(rest) + LEAST_VARIANCE, rest_rank)
+
+
+def floored(spectrum: Spectrum, trace: float, blur: Floats) -> Floats:
+    """The variances with rounding and blur added, so that they are safe to divide by."""
+    return spectrum.variances + np.square(spectrum.directions) @ np.square(blur) + PRECISION * trace + LEAST_VARIANCE
