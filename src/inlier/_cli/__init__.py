@@ -1,0 +1,76 @@
+"""The `inlier` command: choosing a subcommand, and ending well whatever happens.
+
+A subcommand is a module with `add_arguments(parser)` and `run(args)`, which returns the text to print.
+Its docstring is its help.
+"""
+
+import os
+import sys
+from argparse import Action, ArgumentParser
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from inlier._cli import list_means, mean
+from inlier._cli.options import in_flag_terms
+from inlier._errors import InlierError
+
+_COMMANDS = {"mean": mean, "list-means": list_means}
+
+_BAD_INPUT = 2
+# What a shell reports for a process that SIGINT or SIGPIPE ended.
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit status."""
+    try:
+        args = _build_parser().parse_args(argv)
+        _write(args.run(args))
+    except InlierError as error:
+        print("inlier: error:", *in_flag_terms(str(error)).splitlines(), file=sys.stderr)
+        return _BAD_INPUT
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes stdout again as it exits, and would report that failure.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    return 0
+
+
+def _build_parser() -> ArgumentParser:
+    parser = _Parser(prog="inlier", description="Find the true centre of data in which many rows are wrong.")
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, module in _COMMANDS.items():
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        command.set_defaults(run=module.run)
+        module.add_arguments(command)
+    return parser
+
+
+def _write(text: str) -> None:
+    """Print `text` now, escaping any character of a column's name that the terminal lacks."""
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+
+
+class _Parser(ArgumentParser):
+    """Reports a bad argument like any other bad input."""
+
+    def error(self, message: str) -> NoReturn:
+        raise InlierError(f"{message}. See '{self.prog} --help'.")
+
+    def print_help(self, file: Any = None) -> None:
+        _write(self.format_help().rstrip())
+
+
+class _ShowVersion(Action):
+    """Unlike argparse's own action, looks the version up only when asked, since that is slow."""
+
+    def __call__(self, parser: ArgumentParser, *_: Any, **__: Any) -> NoReturn:
+        from importlib.metadata import version
+
+        _write(f"inlier {version('inlier')}")
+        parser.exit()

@@ -1,0 +1,48 @@
+"""What every command prints around its answer, as text or as JSON."""
+
+import dataclasses
+import json
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from inlier._cli.options import in_flag_terms
+from inlier._cli.text import brief_list, count
+from inlier._io import Table
+
+SEE_JSON = "To see every column, pass --json."
+
+_PER_ROW_FIELDS = {"labels", "outliers", "scores", "weights"}
+
+
+def add_output(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object, with every digit and column")
+
+
+def as_text(table: Table, answer: Sequence[str], doubts: Sequence[str]) -> str:
+    """What was read, then the paragraphs of `answer`, then the doubts, where the eye comes to rest."""
+    rows, columns = table.values.shape
+    reading = [f"Read {count(rows, 'row')} of {count(columns, 'column')}."]
+    if table.left_out:
+        left_out = brief_list([f"{name} ({reason})" for name, reason in table.left_out.items()])
+        reading.append(f"Left out: {left_out}. To choose the columns, pass --columns.")
+    warnings = "\n".join(f"Doubt: {in_flag_terms(doubt)}" for doubt in doubts)
+    return "\n\n".join(filter(None, ["\n".join([*reading, *table.notes]), *answer, warnings]))
+
+
+def as_json(table: Table, result: Any) -> str:
+    """The fields of `result`, less the per-row ones, and an account of what was read."""
+    names = [field.name for field in dataclasses.fields(result) if field.name not in _PER_ROW_FIELDS]
+    fields = {name: _plain(getattr(result, name)) for name in names}
+    reading = {"rows": len(table.values), "columns": table.names, "left_out": table.left_out, "notes": table.notes}
+    return json.dumps(fields | reading, allow_nan=False)
+
+
+def _plain(value: Any) -> Any:
+    """`value` in Python's own types, with None for NaN and infinity, which JSON lacks."""
+    array = np.asarray(value)
+    if array.dtype.kind == "f":
+        array = np.where(np.isfinite(array), array.astype(object), np.array(None))
+    return array.tolist()

@@ -1,0 +1,41 @@
+"""Laying out numbers, lists and tables for a terminal."""
+
+import math
+from collections.abc import Sequence
+
+GAP = "..."
+
+_LEAST_DIGITS = 6
+_MOST_DIGITS = 15  # Further digits of a float64 show its rounding.
+_DIGITS_OF_SPREAD = 3
+_LISTED_ITEMS = 10
+
+
+def coordinate(value: float, spread: float) -> str:
+    """`value` with enough digits to resolve `spread`, so that groups far from 0 do not print alike."""
+    ratio = abs(float(value)) / float(spread) if spread > 0 else math.inf
+    needed = math.log10(ratio) + _DIGITS_OF_SPREAD if ratio > 0 else 0
+    return f"{value:.{math.ceil(min(max(needed, _LEAST_DIGITS), _MOST_DIGITS))}g}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def brief_list(items: Sequence[str]) -> str:
+    rest = len(items) - _LISTED_ITEMS
+    return ", ".join(items[:_LISTED_ITEMS]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def ends(length: int, limit: int) -> list[int | None]:
+    """All positions below `length` or, if they exceed `limit`, a few from each end with None for the gap."""
+    if length <= limit:
+        return list(range(length))
+    each = limit // 3
+    return [*range(each), None, *range(length - each, length)]
+
+
+def grid(rows: Sequence[Sequence[str]]) -> str:
+    """`rows` in aligned columns: the first to the left, the rest to the right."""
+    first, *rest = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return "\n".join("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], rest)]).rstrip() for row in rows)
