@@ -8,6 +8,8 @@ from inlier._types import Floats
 # that any flat or single-peaked law gives.
 GAUSSIAN_HALVES = 2.65
 UNIFORM_SLICES = 3.46
+# Sets further apart than this are separate. It leaves room above UNIFORM_SLICES for the noise of small sets.
+GULF = 4.5
 
 
 def separation(first: Floats, second: Floats) -> float:

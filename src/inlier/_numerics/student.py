@@ -1,7 +1,7 @@
 """The spherical Student law, fitted from two quantiles of the radius.
 
 Its density is proportional to (1 + r^2 / width)^(-(d + dof) / 2). That one family spans a Gaussian ball (many degrees
-of freedom), a heavy-tailed or elongated group (a few), and junk scattered evenly over many scales (none).
+of freedom) and a heavy-tailed or elongated group (a few).
 """
 
 from functools import lru_cache
@@ -9,17 +9,18 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from inlier._types import Floats
+from inlier._types import Floats, Mask
 
 UPPER_QUANTILE = 0.9
 # A group has a variance, and so more than 2 degrees of freedom. This leaves room for the error of the estimate.
 HEAVIEST_GROUP_DOF = 1.5
+# Fitted laws are no heavier than this, or one could pass for a group together with the scatter around it.
+LEAST_DOF = 4.0
 
 
 class Student(NamedTuple):
     """One law for each of k centres. `log_peak` omits a constant that depends only on the dimension."""
 
-    dof: Floats
     width: Floats
     power: Floats
     log_peak: Floats
@@ -28,18 +29,10 @@ class Student(NamedTuple):
     def from_quantiles(cls, median: Floats, upper: Floats, dimension: int) -> Self:
         """The laws whose squared radius has this `median`, and `upper` as its UPPER_QUANTILE."""
         dofs, log_medians, log_ratios, log_volumes = _table(dimension)
-        nearest = np.abs(np.log(upper / median)[:, None] - log_ratios).argmin(axis=1)
+        nearest = np.abs(np.log(upper / median)[:, None] - log_ratios).argmin(axis=1).clip(min=1)
         log_width = np.log(median) - log_medians[nearest]
         log_peak = -log_volumes[nearest] - dimension / 2 * log_width
-        return cls(dofs[nearest], np.exp(log_width), (dimension + dofs[nearest]) / 2, log_peak)
-
-    def flattened(self, least: Floats, most: Floats, dimension: int) -> Self:
-        """The same, but any law too heavy for a group is made flat in log r^2 from `least` to `most`."""
-        heavy = self.dof <= HEAVIEST_GROUP_DOF
-        width = least / dimension
-        log_peak = -np.log1p(np.log(most / least)) - dimension / 2 * np.log(width)
-        flat = (0, width, dimension / 2, log_peak)
-        return type(self)(*(np.where(heavy, new, old) for new, old in zip(flat, self, strict=True)))
+        return cls(np.exp(log_width), (dimension + dofs[nearest]) / 2, log_peak)
 
     def log_density(self, squared: Floats, log_weights: Floats) -> Floats:
         """The weighted log-density at the squared distances (k, n), in their precision and up to a constant."""
@@ -52,10 +45,15 @@ class Student(NamedTuple):
         return density
 
 
+def is_scatter(median: Floats, upper: Floats, dimension: int) -> Mask:
+    """Whether squared radii with this `median` and UPPER_QUANTILE span too many scales to have a variance."""
+    return upper > median * np.exp(_table(dimension)[2][0])
+
+
 @lru_cache(maxsize=16)
 def _table(dimension: int) -> tuple[Floats, Floats, Floats, Floats]:
     """Quantiles and the normalising integral of y = log(r^2 / width), by quadrature over a grid of laws."""
-    dofs = np.geomspace(0.2, 100 * (dimension + 10), 64)[:, None]
+    dofs = np.append(HEAVIEST_GROUP_DOF, np.geomspace(LEAST_DOF, 100 * (dimension + 10), 48))[:, None]
     half_range = 6 * np.sqrt(2 / dimension + 2 / dofs) + 16 / np.minimum(dimension, dofs)
     y = np.log(dimension / dofs) + half_range * np.linspace(-1, 1, 401)
     step = y[:, 1] - y[:, 0]

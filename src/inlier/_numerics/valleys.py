@@ -25,6 +25,8 @@ VALLEY_EVIDENCE = 7.0
 # How many spaces inside a gap estimate the tail's weight (Hill's estimator), and the chance of a false gap.
 HILL_SPACINGS = 40
 FALSE_GAP_RATE = 0.002
+# In deviations. A narrower space is only a step down in density, as where a bounded side of the bulk ends.
+MIN_GAP = 1.0
 # A gap that holds back more values than this is a valley too.
 MAX_GAP_VALUES = 200
 
@@ -112,7 +114,7 @@ def _gap(offsets: Floats, least: float) -> float:
     inner_sums = running[ranks - 1 + inside] - running
     with np.errstate(divide="ignore", invalid="ignore"):
         is_gap = inside * np.log1p(spacings / inner_sums) > np.log(ranks**2 / FALSE_GAP_RATE)
-    gaps = np.flatnonzero(is_gap & (inner_sums > 0) & (falling[1:] >= least))
+    gaps = np.flatnonzero(is_gap & (inner_sums > 0) & (falling[1:] >= least) & (np.diff(falling) < -MIN_GAP))
     return _between(falling[gaps[-1] + 1], falling[gaps[-1]]) if len(gaps) else np.inf
 
 

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from inlier._numerics.student import UPPER_QUANTILE, Student
+from inlier._numerics.student import UPPER_QUANTILE, Student, is_scatter
 from inlier._rows import Rows
 from inlier._types import Floats, Indices, Mask
 
@@ -13,9 +13,8 @@ MIN_CELL_ROWS = 3
 # A cell takes rows up to this many times its (upper quantile - median) past its median radius. That is 10 deviations
 # for a Gaussian in one dimension, and keeps all but 0.2% of a Student law with five degrees of freedom.
 REACH = 10
-# Rows past this many inner radii pull on the centre with a force that falls with distance.
+# Rows past this many times a cell's lower quartile of radius pull on the centre with a force that falls with distance.
 FULL_PULL = 4
-INNER_QUANTILE = 0.02
 # Differences of this many units in the last place are rounding.
 ROUNDING = 8
 
@@ -26,20 +25,20 @@ class Cells:
 
     Attributes:
         radii: The median distance of each cell's rows from its centre.
+        fences: Limits on the reach, left by cuts by radius. Without them a cell would take back the rows outside it,
+            since in high dimension its centre is better known than theirs.
         is_point: Whether most of a cell's rows are one row repeated.
+        is_scatter: Whether they spread over so many scales that they have no variance.
     """
 
     centres: Floats
     counts: Floats
     radii: Floats
     reach: Floats
+    fences: Floats
     is_point: Mask
+    is_scatter: Mask
     law: Student
-
-    @property
-    def is_scatter(self) -> Mask:
-        """Whether a cell's rows spread over so many scales that they have no variance."""
-        return self.law.dof == 0
 
     def log_density(self, squared: Floats) -> Floats:
         """Each cell's weighted log-density at the squared distances (k, n)."""
@@ -48,24 +47,23 @@ class Cells:
         return density
 
     @classmethod
-    def around(cls, centres: Floats, labels: Indices, squared: Floats, rows: Rows) -> Self:
+    def around(cls, centres: Floats, fences: Floats, labels: Indices, squared: Floats, rows: Rows) -> Self:
         """The cells whose rows have these `labels`, and lie at these `squared` distances from their own centres."""
-        levels = [INNER_QUANTILE, 0.5, UPPER_QUANTILE, 1]
-        least, median, upper, most = np.sqrt(quantiles_by_label(squared, labels, levels))
-        precision = np.finfo(rows.source.dtype)
-        rounding = ROUNDING * precision.eps * np.linalg.norm(centres, axis=1) + np.sqrt(precision.tiny / precision.eps**2)
+        median, upper = np.sqrt(quantiles_by_label(squared, labels, [0.5, UPPER_QUANTILE]))
+        precision, d = np.finfo(rows.source.dtype), rows.dimension
+        rounding = ROUNDING * precision.eps * np.linalg.norm(centres, axis=1) + np.sqrt(precision.tiny) / precision.eps
         is_point = median <= rounding
-        least, median, most = np.maximum([least, median, most], rounding)
-        upper = np.where(is_point, median, upper)
-        law = Student.from_quantiles(median**2, upper**2, rows.dimension).flattened(least**2, most**2, rows.dimension)
-        reach = median + REACH * np.maximum(upper - median, median / np.sqrt(2 * rows.dimension))
-        reach = np.where(law.dof == 0, most, reach)
-        return cls(centres, np.bincount(labels).astype(np.float64), median, reach, is_point, law)
+        median, upper = np.where(is_point, rounding, [median, upper])
+        reach = median + REACH * np.maximum(upper - median, median / np.sqrt(2 * d))
+        counts, law = np.bincount(labels).astype(np.float64), Student.from_quantiles(median**2, upper**2, d)
+        return cls(centres, counts, median, np.minimum(reach, np.maximum(fences, 2 * rounding)), fences, is_point, is_scatter(median**2, upper**2, d), law)
 
 
-def settle(sample: Floats, rows: Rows, centres: Floats, labels: Indices, steps: int) -> tuple[Cells, Indices]:
+def settle(
+    sample: Floats, rows: Rows, centres: Floats, fences: Floats, labels: Indices, steps: int
+) -> tuple[Cells, Indices]:
     """Take `steps` of hard EM from `labels` (-1: none), dropping cells that empty. `rows` wraps the `sample`."""
-    cells, labels, own = _refit(sample, rows, centres, labels)
+    cells, labels, own = _refit(sample, rows, centres, fences, labels)
     for _ in range(steps):
         squared = rows.distances(cells.centres, cells.radii)
         held = np.flatnonzero(labels >= 0)
@@ -75,7 +73,7 @@ def settle(sample: Floats, rows: Rows, centres: Floats, labels: Indices, steps: 
         moved = np.where(density[best, np.arange(rows.n)] > -np.inf, best, -1)
         if np.array_equal(moved, labels):
             break
-        cells, labels, own = _refit(sample, rows, cells.centres, moved)
+        cells, labels, own = _refit(sample, rows, cells.centres, cells.fences, moved)
     return cells, labels
 
 
@@ -87,7 +85,7 @@ def quantiles_by_label(values: Floats, labels: Indices, levels: list[float]) -> 
     return ordered[np.cumsum(counts) - counts + np.outer(levels, counts - 1).astype(np.intp)]
 
 
-def _refit(sample: Floats, rows: Rows, centres: Floats, labels: Indices) -> tuple[Cells, Indices, Floats]:
+def _refit(sample: Floats, rows: Rows, centres: Floats, fences: Floats, labels: Indices) -> tuple[Cells, Indices, Floats]:
     """The cells of these labels, the labels renumbered, and each held row's squared distance from its own cell.
 
     That distance leaves the row itself out of the centre. Without this, in high dimension a small cell is always the
@@ -113,4 +111,4 @@ def _refit(sample: Floats, rows: Rows, centres: Floats, labels: Indices) -> tupl
         squared += shift @ shift - 2 * (offsets @ shift)
         own[members] = np.maximum(squared, 0) / np.maximum(1 - pull, 0.5) ** 2
     own = own[labels >= 0]
-    return Cells.around(moved, labels[labels >= 0], own, rows), labels, own
+    return Cells.around(moved, fences[kept], labels[labels >= 0], own, rows), labels, own

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from inlier._means.grouping.cells import MIN_CELL_ROWS, Cells
-from inlier._numerics.separation import GAUSSIAN_HALVES, UNIFORM_SLICES, best_split
+from inlier._numerics.separation import GAUSSIAN_HALVES, GULF, UNIFORM_SLICES, best_split
 from inlier._numerics.spectrum import clean_edge, population_variance, top_of_rows
+from inlier._numerics.valleys import upper_cuts
 from inlier._types import Floats, Mask
 
 POWER_STEPS = 4
@@ -18,15 +19,14 @@ BALL_TOLERANCE = 3.3
 NEAREST_HIDDEN_GROUP = 2.5
 # Radii that vary this much less than a Gaussian's mean a ring of groups and not a ball.
 HOLLOW = 0.7
-# How much denser than the rest a range of radii must be to hold more than scatter.
-BUMP = 1.5
 
 
 class Cut(NamedTuple):
-    """Which rows are on the second side, and a point among the rows of each side."""
+    """Which rows are on the second side, a point among the rows of each side, and the radius of a cut by radius."""
 
     side: Mask
-    centres: tuple[Floats, Floats]
+    centres: Floats
+    fence: float = np.inf
 
 
 def cut_cell(members: Floats, cells: Cells, cell: int, d: int, group_rows: int, rng: np.random.Generator) -> Cut | None:
@@ -35,39 +35,31 @@ def cut_cell(members: Floats, cells: Cells, cell: int, d: int, group_rows: int, 
     members -= centre.astype(members.dtype)
     lengths = np.sqrt(np.vecdot(members, members)).astype(np.float64) / radius
     log_lengths = np.log(np.maximum(lengths, np.finfo(members.dtype).eps ** 2))
-    members *= (1 / radius / np.maximum(lengths / LONGEST_ROW, 1)).astype(members.dtype)[:, None]
-    offsets = members.astype(np.float32, copy=False)
-
-    radial_cut, around = best_split(log_lengths, MIN_CELL_ROWS)
-    if cells.is_scatter[cell]:
-        side = _in_bumps(log_lengths, group_rows)
-        side = log_lengths > radial_cut if side.all() else side
-    else:
+    log_fence, around = best_split(log_lengths, MIN_CELL_ROWS)
+    # A dense core at the very centre shows in no direction, and only here.
+    log_core = -min(upper_cuts(np.median(log_lengths) - log_lengths, group_rows // 2), default=np.inf)
+    fence = np.exp(log_fence if log_core == -np.inf else log_core + np.median(log_lengths))
+    if not cells.is_scatter[cell] and log_core == -np.inf:
+        members *= (1 / radius / np.maximum(lengths / LONGEST_ROW, 1)).astype(members.dtype)[:, None]
+        offsets = members.astype(np.float32, copy=False)
         (top_variance,), (direction,) = top_of_rows(offsets, 1, rng, POWER_STEPS)
         along = offsets @ direction.astype(np.float32)
-        linear_cut, across = best_split(along, MIN_CELL_ROWS)
+        middle, across = best_split(along, MIN_CELL_ROWS)
         if _is_ball(lengths**2, along, top_variance, across, d, min(2 * group_rows / len(members), 1)):
             return None
-        side = log_lengths > radial_cut if around > max(across, UNIFORM_SLICES) else along > linear_cut
-    if side.all() or not side.any():
-        return None
-    if cells.is_scatter[cell]:
-        return Cut(side, (centre, centre))
-    first, second = np.array([~side / np.sum(~side), side / np.sum(side)], np.float32) @ offsets
-    return Cut(side, (centre + radius * first, centre + radius * second))
-
-
-def _in_bumps(log_lengths: Floats, window: int) -> Mask:
-    """The rows whose radii are packed much more densely than if all were spread evenly on a log scale."""
-    ordered = np.sort(log_lengths)
-    n, half = len(ordered), window // 2
-    ranks = np.searchsorted(ordered, log_lengths)
-    low, high = np.maximum(ranks - half, 0), np.minimum(ranks + half, n - 1)
-    return BUMP * (ordered[high] - ordered[low]) / (high - low) < (ordered[-1] - ordered[n // 50]) / n
+        valley = min(upper_cuts(lengths, MIN_CELL_ROWS, d), default=np.inf) if across < GULF else np.inf
+        fence = valley if valley < np.inf or around <= max(across, UNIFORM_SLICES) else fence
+        if fence == np.inf and 0 < np.sum(side := along > middle) < len(side):
+            sides = np.array([~side / np.sum(~side), side / np.sum(side)], np.float32)
+            return Cut(side, centre + radius * (sides @ offsets))
+    side = lengths > fence
+    return Cut(side, np.array([centre, centre]), fence * radius) if 0 < side.sum() < len(side) else None
 
 
 def _is_ball(squared: Floats, along: Floats, top_variance: float, across: float, d: int, group_share: float) -> bool:
     n, variance = len(squared), squared.mean() / d
+    if not top_variance:
+        return False
     spike = population_variance(top_variance, variance, n, d) / variance - 1
     if top_variance > variance * clean_edge(n, d) and spike > group_share * (1 - group_share) * NEAREST_HIDDEN_GROUP**2:
         return False

@@ -1,67 +1,104 @@
-"""Chooses the nodes of the tree that are groups in their own right, and not slices or chance unions."""
+"""Chooses the nodes of the tree that are groups in their own right, and not slices or chance unions.
+
+A node that is large enough is a group if it is
+
+- a Gaussian ball or a repeated row;
+- an *island*: a connected node with a gulf all round it;
+- a part of an island that stands out from its neighbour by a valley or a step;
+- any part of an island whose parts are all rather far apart. Real classes overlap, so there they are listed at every level;
+- a union of small islands that lies well apart from all else.
+"""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from inlier._means.grouping.splitting import Partition
-from inlier._means.grouping.tree import VALLEY, Node
-from inlier._numerics.student import HEAVIEST_GROUP_DOF, UPPER_QUANTILE, Student
+from inlier._means.grouping.tree import Node
+from inlier._numerics.separation import GULF
+from inlier._numerics.student import UPPER_QUANTILE, is_scatter
 from inlier._types import Floats
 
-DISTINCT_ACROSS = 2.9
-DISTINCT_AROUND = 3.8
-DISTINCT_SPREAD = 4
-# A union of separate parts is a group if its nearest neighbour's rows are this many times as far out as its own.
+# The separation, beyond the 3.46 of a uniform law's slices, that shows a valley between two parts.
+VALLEY = 3.8
+# The median separation of an island's parts. Measured: 2.4 to 2.9 for Gaussian, Student and lognormal rows, and 3.05
+# to 4 for handwritten digits. In few dimensions the parts of any law are thin slices, and look uniform.
+CLASSES, FEW_DIMENSIONS = 3.0, 3
+# A union of small islands is a group if its neighbour's rows are this many times as far out as its own.
 ISOLATION = 2.0
+
+Ranked = tuple[float, Node]
 
 
 def choose_groups(root: Node, sample: Floats, dimension: int, partition: Partition, least_rows: float) -> list[Node]:
-    """The groups with at least `least_rows`, the most clearly separate first."""
+    """The groups with at least `least_rows`, the most clearly separate first. There is always at least one."""
+    chooser = _Chooser(sample, dimension, partition, least_rows)
+    ranked = sorted(chooser.within(root, None), key=lambda pair: -pair[0])
+    large = (node for node in _walk(root) if len(node.rows) >= least_rows)
+    return [node for _, node in ranked] or [min(large, key=lambda node: node.spread, default=root)]
 
-    def is_ball(node: Node) -> bool:
-        return not node.parts and bool(partition.is_ball[node.cells[0]])
 
-    def is_only_balls(node: Node) -> bool:
-        return all(partition.is_ball[node.cells] & (partition.cells.counts[node.cells] >= least_rows))
+def _walk(node: Node) -> list[Node]:
+    """The node and all below it, each before its parts."""
+    nodes = [node]
+    for union in nodes:
+        nodes.extend(union.parts)
+    return nodes
 
-    def distances(node: Node, centre: Floats) -> Floats:
-        offsets = sample[node.rows] - centre
-        return np.vecdot(offsets, offsets)
 
-    def has_variance(node: Node) -> bool:
-        median, upper = np.quantile(distances(node, node.centre), [[0.5], [UPPER_QUANTILE]])
-        return upper == 0 or (median > 0 and Student.from_quantiles(median, upper, dimension).dof > HEAVIEST_GROUP_DOF)
+class _Chooser:
+    def __init__(self, sample: Floats, dimension: int, partition: Partition, least_rows: float) -> None:
+        self.sample, self.dimension, self.least_rows = sample, dimension, least_rows
+        self.is_point = partition.cells.is_point
+        self.is_large_ball = partition.is_ball & (partition.cells.counts >= least_rows)
 
-    ranked: list[tuple[float, Node]] = []
-    listed = np.zeros(len(sample), bool)
-    for node, parent in _upwards(root):
-        if len(node.rows) < least_rows:
-            continue
-        if is_ball(node) or (node.is_connected and (parent is None or not parent.is_connected)):
-            rank = np.inf
-        elif node.is_connected and parent is not None:
-            is_inner = node is parent.parts[0] and (parent.around > DISTINCT_AROUND or parent.parts[1].spread > DISTINCT_SPREAD * node.spread)
-            if is_only_balls(node) or not (parent.across > DISTINCT_ACROSS or is_inner):
-                continue
-            rank = max(parent.across, parent.around)
-        else:
-            if np.count_nonzero(~listed[node.rows]) < least_rows:
-                continue
-            if parent is not None:
-                neighbour = parent.parts[node is parent.parts[0]]
-                if np.median(distances(neighbour, node.centre)) < ISOLATION**2 * node.spread:
+    def within(self, node: Node, parent: Node | None) -> list[Ranked]:
+        if len(node.rows) < self.least_rows:
+            return []
+        if node.is_level:
+            return [pair for pair in [(np.inf, node), *self._inside_island(node)] if self._is_solid(pair[1])]
+        first, second = node.parts
+        found = self.within(first, node) + self.within(second, node)
+        if node.is_connected:
+            is_whole = (parent is None or not parent.is_connected) and self._is_solid(node)
+            return [*found, (GULF, node)] if is_whole else found
+        unlisted = len(node.rows) - len(np.unique(np.concatenate([[], *(group.rows for _, group in found)])))
+        # Counts fall into repeated rows, some common and some rare, and are one population all the same.
+        are_counts = unlisted and all(self.is_point[group.cells].all() for _, group in found)
+        if (unlisted >= self.least_rows or are_counts) and self._is_apart(node, parent) and self._is_solid(node):
+            found.append((GULF, node))
+        return found
+
+    def _inside_island(self, island: Node) -> Iterator[Ranked]:
+        joins = [(node.boundary, node.parts) for node in _walk(island) if node.boundary]
+        between_large = [
+            boundary.across
+            for boundary, parts in joins
+            if boundary.across > boundary.around and min(len(part.rows) for part in parts) >= self.least_rows
+        ]
+        has_classes = self.dimension > FEW_DIMENSIONS and between_large and np.median(between_large) > CLASSES
+        for boundary, parts in joins:
+            for part in (part for part in parts if len(part.rows) >= self.least_rows):
+                if self.is_large_ball[part.cells].all():
+                    if not part.parts:
+                        yield np.inf, part
                     continue
-            rank = VALLEY
-        if is_ball(node) or has_variance(node):
-            ranked.append((rank, node))
-            listed[node.rows] = True
-    return [node for _, node in sorted(ranked, key=lambda pair: -pair[0])]
+                is_class = boundary.across > (boundary.around if has_classes else VALLEY)
+                if is_class or boundary.has_tail or (boundary.has_step and part is parts[0]):
+                    yield min(max(boundary.across, boundary.around), GULF), part
 
+    def _is_apart(self, node: Node, parent: Node | None) -> bool:
+        if parent is None:
+            return True
+        neighbour = parent.parts[node is parent.parts[0]]
+        return bool(np.median(self._squared(neighbour, node.centre)) > ISOLATION**2 * node.spread)
 
-def _upwards(root: Node) -> Iterator[tuple[Node, Node | None]]:
-    """Each node with its parent, parts before their union."""
-    pairs: list[tuple[Node, Node | None]] = [(root, None)]
-    for node, _ in pairs:
-        pairs.extend((part, node) for part in node.parts)
-    return reversed(pairs)
+    def _is_solid(self, node: Node) -> bool:
+        if not node.parts and self.is_large_ball[node.cells[0]]:
+            return True
+        median, upper = np.quantile(self._squared(node, node.centre), [0.5, UPPER_QUANTILE])
+        return not (node.is_shell or is_scatter(median, upper, self.dimension))
+
+    def _squared(self, node: Node, centre: Floats) -> Floats:
+        offsets = self.sample[node.rows[:512]] - centre
+        return np.vecdot(offsets, offsets)

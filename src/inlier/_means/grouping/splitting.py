@@ -24,29 +24,33 @@ class Partition(NamedTuple):
 
 
 def partition(sample: Floats, dimension: int, largest: int, rng: np.random.Generator) -> Partition:
-    """Split and settle until each cell with more than `largest` rows is a ball, a repeated row or plain scatter."""
+    """Split and settle until each cell with more than `largest` rows is a ball or a repeated row."""
     rows = Rows.of(sample, dimension)
-    cells, labels = settle(sample, rows, _median_row(sample)[None], np.zeros(rows.n, np.intp), STEPS_PER_ROUND)
+    start = _median_row(sample)[None], np.array([np.inf]), np.zeros(rows.n, np.intp)
+    cells, labels = settle(sample, rows, *start, STEPS_PER_ROUND)
     for _ in range(int(np.log2(rows.n / largest + 1)) + SPARE_ROUNDS):
-        centres, proposed = list(cells.centres), labels.copy()
+        centres, fences, proposed = list(cells.centres), list(cells.fences), labels.copy()
         for cell in np.flatnonzero((cells.counts > largest) & ~cells.is_point):
             members = np.flatnonzero(labels == cell)
             if (cut := cut_cell(sample[members], cells, cell, dimension, largest, rng)) is not None:
                 proposed[members[cut.side]] = len(centres)
-                centres[cell] = cut.centres[0]
                 centres.append(cut.centres[1])
+                fences.append(fences[cell])
+                centres[cell], fences[cell] = cut.centres[0], min(fences[cell], cut.fence)
         if len(strays := np.flatnonzero(labels < 0)) > largest / 2:
             proposed[strays] = len(centres)
             centres.append(_median_row(sample[strays]))
+            fences.append(np.inf)
         if len(centres) == len(cells.centres):
             break
-        cells, labels = settle(sample, rows, np.array(centres), proposed, STEPS_PER_ROUND)
+        cells, labels = settle(sample, rows, np.array(centres), np.array(fences), proposed, STEPS_PER_ROUND)
     if len(cells.centres) > 2:
         torn = _torn_rows(rows, cells, largest)
         labels[torn] = len(cells.centres)
-        cells, labels = settle(sample, rows, np.vstack([cells.centres, _median_row(sample[torn])]), labels, FINAL_STEPS)
+        start = np.vstack([cells.centres, _median_row(sample[torn])]), np.append(cells.fences, np.inf), labels
+        cells, labels = settle(sample, rows, *start, FINAL_STEPS)
     is_ball = cells.is_point.copy()
-    for cell in np.flatnonzero((cells.counts > largest) & ~cells.is_point & ~cells.is_scatter):
+    for cell in np.flatnonzero((cells.counts > largest) & ~cells.is_point):
         is_ball[cell] = cut_cell(sample[labels == cell], cells, cell, dimension, largest, rng) is None
     return Partition(cells, labels, is_ball)
 

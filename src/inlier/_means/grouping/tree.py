@@ -1,19 +1,18 @@
 """Joins cells into a tree, crossing the shallowest boundaries first."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from inlier._means.grouping.boundaries import CLIFF, Boundary, Part, boundary_between, is_shell, radial_separation
 from inlier._means.grouping.cells import Cells
-from inlier._numerics.separation import separation
+from inlier._numerics.separation import GULF
 from inlier._rows import Rows
 from inlier._types import Floats, Indices
 
-# Two parts further apart than this, in their own deviations, have a valley between them. It is the 3.46 of a
-# uniform law's slices, with room for the noise in small cells.
-VALLEY = 4.5
-# Parts are joined in tiers, so that the slices of one population are together before it meets a neighbour.
-TIERS = (3.2, VALLEY, np.inf)
+# Parts are joined in tiers of separation, so that the slices of one population are together before it meets another.
+# Cliffs come late, or a tight part would sink into a far wider one before it had met its own neighbours.
+TIERS = ((3.2, CLIFF), (GULF, CLIFF), (GULF, np.inf), (np.inf, np.inf))
 
 
 @dataclass(eq=False)
@@ -23,24 +22,27 @@ class Node:
     Attributes:
         rows: Its rows in the subsample.
         spread: Their mean squared distance from `centre`.
-        across: How far apart its two parts are along the line that joins them.
-        around: How far apart they are in distance from the first part's centre. The first is the tighter.
+        is_shell: Whether it is a hollow slice of scatter.
+        parts: Nothing for one cell. Otherwise the tighter part and then the other, with `boundary` between them.
+        is_connected: Whether no gulf runs through it.
+        is_level: Whether no cliff does either.
     """
 
     cells: list[int]
     rows: Indices
     centre: Floats
     spread: float
+    is_shell: bool
     parts: tuple["Node", ...] = ()
-    across: float = 0.0
-    around: float = 0.0
+    boundary: Boundary | None = None
     is_connected: bool = True
+    is_level: bool = True
 
 
 def grow_tree(rows: Rows, cells: Cells, labels: Indices) -> Node:
     forest = _Forest(rows, cells, labels)
-    for limit in TIERS:
-        while forest.join_cheapest(limit):
+    for limit, cliff in TIERS:
+        while forest.join_cheapest(limit, cliff):
             pass
     return forest.nodes[int(np.argmax(forest.alive))]
 
@@ -53,42 +55,51 @@ class _Forest:
     """
 
     def __init__(self, rows: Rows, cells: Cells, labels: Indices) -> None:
-        held = np.flatnonzero(labels >= 0)
         k = len(cells.centres)
-        self.slot = labels[held]
-        self.positions = held
-        self.squared = rows.distances(cells.centres, cells.radii)[:, held]
-        self.floor = float(np.square(cells.radii.min()) * 1e-6)
+        self.dimension = rows.dimension
+        self.positions = np.flatnonzero(labels >= 0)
+        self.slot = labels[self.positions]
+        self.squared = rows.distances(cells.centres, cells.radii)[:, self.positions]
         self.centres, self.sizes = cells.centres.copy(), cells.counts.copy()
-        self.own = self.squared[self.slot, np.arange(len(held))].astype(np.float64)
-        self.own *= _leave_one_out(self.sizes)[self.slot]
+        self.own = self.squared[self.slot, np.arange(len(self.slot))] * _leave_one_out(self.sizes)[self.slot]
         self.spreads = np.maximum(np.bincount(self.slot, self.own) / self.sizes, np.square(cells.radii) / 2)
-        self.alive = ~cells.is_scatter if not cells.is_scatter.all() else cells.is_scatter
-        self.nodes = [Node([cell], held[self.slot == cell], cells.centres[cell], self.spreads[cell]) for cell in range(k)]
-        # Entry (a, b) is about the rows of a, along the line towards b.
-        self.lead, self.deviation, self.gaps, self.costs, self.across = np.zeros((5, k, k))
-        self.around = np.zeros((k, k))
-        self.costs += np.inf
-        for cell in np.flatnonzero(self.alive):
-            self._measure_from(cell)
-        for cell in np.flatnonzero(self.alive):
-            self._price(cell)
+        self.alive = np.ones(k, bool)
+        self.nodes = [self._node(a, [a]) for a in range(k)]
+        # Entry (a, b) of the first two is about the rows of a, along the line towards b.
+        self.lead, self.deviation, self.gaps, self.costs, self.across, self.around, self.ratios = np.zeros((7, k, k))
+        for a in range(k):
+            self._measure_from(a)
+        for a in range(k):
+            self._price(a)
 
-    def join_cheapest(self, limit: float) -> bool:
+    def join_cheapest(self, limit: float, cliff: float) -> bool:
         """Join the pair within `limit` that loses the least likelihood, if there is one."""
-        costs = np.where((self.across <= limit) & (self.around <= limit), self.costs, np.inf)
+        allowed = (self.across <= limit) & (self.around <= limit) & (self.ratios <= cliff**2)
+        costs = np.where(allowed, self.costs, np.inf)
         while costs.min() < np.inf:
             a, b = sorted(map(int, np.unravel_index(costs.argmin(), costs.shape)), key=self.spreads.__getitem__)
-            inner, outer = self.slot == a, self.slot == b
-            radii = (np.log(np.maximum(part, self.floor)) for part in (self.own[inner], self.squared[a, outer]))
-            self.around[a, b] = self.around[b, a] = separation(*radii)
-            if self.around[a, b] <= limit:
-                self._join(a, b)
+            inner, outer = self._part(a), self._part(b)
+            self.around[a, b] = self.around[b, a] = around = radial_separation(inner, outer)
+            if around <= limit:
+                self._join(a, b, boundary_between(inner, outer, self.across[a, b], around, self.dimension))
                 return True
             costs[a, b] = costs[b, a] = np.inf
         return False
 
-    def _join(self, a: int, b: int) -> None:
+    def _part(self, a: int) -> Part:
+        holds = self.slot == a
+        return Part(holds, np.where(holds, self.own, self.squared[a]), self.spreads[a])
+
+    def _node(self, a: int, cells: list[int]) -> Node:
+        part = self._part(a)
+        return Node(cells, self.positions[part.holds], self.centres[a].copy(), part.spread, is_shell(part))
+
+    def _join(self, a: int, b: int, boundary: Boundary) -> None:
+        parts = self.nodes[a], self.nodes[b]
+        main = [max(parts, key=lambda part: len(part.rows))] if boundary.has_tail else parts
+        is_connected = all(part.is_connected for part in main) and (boundary.has_tail or not boundary.is_gulf)
+        is_level = is_connected and all(part.is_level for part in main) and (boundary.has_tail or not boundary.is_cliff)
+
         size = self.sizes[a] + self.sizes[b]
         weight = self.sizes[b] / size
         between = weight * (1 - weight) * self.gaps[a, b]
@@ -99,14 +110,10 @@ class _Forest:
         self.slot[self.slot == b] = a
         members = np.flatnonzero(self.slot == a)
         self.own[members] = self.squared[a, members] * _leave_one_out(size)
-
-        parts, across, around = (self.nodes[a], self.nodes[b]), self.across[a, b], self.around[a, b]
-        is_connected = parts[0].is_connected and parts[1].is_connected and max(across, around) <= VALLEY
-        cells, rows, centre = parts[0].cells + parts[1].cells, self.positions[members], self.centres[a].copy()
-        self.nodes[a] = Node(cells, rows, centre, self.spreads[a], parts, across, around, is_connected)
+        union = self._node(a, parts[0].cells + parts[1].cells)
+        self.nodes[a] = replace(union, parts=parts, boundary=boundary, is_connected=is_connected, is_level=is_level)
 
         self.costs[b] = self.costs[:, b] = np.inf
-        self.around[a] = self.around[:, a] = 0
         self._measure_from(a)
         self._measure_towards(a)
         self._price(a)
@@ -123,16 +130,19 @@ class _Forest:
         self.lead[:, b], self.deviation[:, b] = mean, np.sqrt(variance)
 
     def _price(self, a: int) -> None:
+        """The loss in likelihood from modelling `a` and each other node as one spherical Gaussian."""
         offsets = self.centres - self.centres[a]
         self.gaps[a] = self.gaps[:, a] = np.vecdot(offsets, offsets)
-        sizes = self.sizes + self.sizes[a]
-        weight = self.sizes / sizes
-        spreads = (1 - weight) * self.spreads[a] + weight * self.spreads + weight * (1 - weight) * self.gaps[a]
-        costs = self.sizes[a] * np.log(spreads / self.spreads[a]) + self.sizes * np.log(spreads / self.spreads)
+        weight = self.sizes / (self.sizes + self.sizes[a])
+        joined = np.log((1 - weight) * (self.spreads[a] + weight * self.gaps[a]) + weight * self.spreads)
+        costs = self.sizes[a] * (joined - np.log(self.spreads[a])) + self.sizes * (joined - np.log(self.spreads))
         costs[~self.alive] = costs[a] = np.inf
         self.costs[a] = self.costs[:, a] = costs
-        deviation = np.maximum((self.deviation[a] + self.deviation[:, a]) / 2, self.floor)
-        self.across[a] = self.across[:, a] = (self.lead[a] + self.lead[:, a]) / deviation
+        lead, deviation = self.lead[a] + self.lead[:, a], (self.deviation[a] + self.deviation[:, a]) / 2
+        self.across[a] = self.across[:, a] = lead / np.maximum(deviation, 1e-6 * (np.abs(lead) + self.spreads))
+        self.ratios[a] = self.ratios[:, a] = np.maximum(self.spreads / self.spreads[a], self.spreads[a] / self.spreads)
+        # The radial separation is measured only for a pair that is about to be joined.
+        self.around[a] = self.around[:, a] = 0
 
 
 def _leave_one_out(size: Floats) -> Floats:

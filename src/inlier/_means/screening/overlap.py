@@ -26,11 +26,11 @@ MAX_SPIKES = 8
 MIN_NOISE_DIMENSIONS = 3
 # In standard errors. The subsample only has to leave room for lumps; more rows have to show them.
 LUMPY_HINT, LUMPY_PROOF = -2.0, 3.5
-SEARCH_ROWS = 30_000
+SEARCH_ROWS = 20_000
 # One ball for each direction, and this many more for bad rows that are spread along one.
 SPARE_BALLS = 2
-# A ball whose variance differs from the majority's by this factor is not a slice of the same population.
-UNLIKE_VARIANCES = 1.5
+# A ball with this many times less variance than the majority is not its tail.
+TIGHTER = 1.5
 # Below these, in deviations and in share, two balls are as likely to be the halves of one flat population.
 MIN_DISTANCE, MIN_MAJORITY = 1.4, 0.55
 # The fit is judged on no more rows than a simple model can be true for.
@@ -63,6 +63,8 @@ def resolve_overlap(rows: Rows, eligible: Mask, core: Core, rng: np.random.Gener
     chosen = rng.permutation(len(squared))[:SEARCH_ROWS]
     if (mixture := _fit_balls(coordinates[:, chosen], squared[chosen], d, LUMPY_PROOF)) is None:
         return None
+    if not fits_well(mixture, coordinates[:, chosen[:FIT_ROWS]], squared[chosen[:FIT_ROWS]]):
+        return None
     weights = mixture.posterior(coordinates, squared)[0]
     on_all = np.zeros((len(weights), rows.n))
     # The subsample's directions are a little off. Each pass over all rows corrects them, as a power step does.
@@ -74,9 +76,6 @@ def resolve_overlap(rows: Rows, eligible: Mask, core: Core, rng: np.random.Gener
             break
         coordinates, squared = measure(centre, np.linalg.qr((means[1:] - centre).T)[0].T)
         mixture, weights, _ = fit_mixture(weights, coordinates, squared, d)
-    chosen = chosen[:FIT_ROWS]
-    if not fits_well(mixture, coordinates[:, chosen], squared[chosen]):
-        return None
     return Overlap(on_all[0], float(np.sqrt(mixture.variances[0])))
 
 
@@ -108,7 +107,7 @@ def _fit_balls(coordinates: Floats, squared: Floats, dimension: int, evidence: f
         return None
     noise = (squared - np.square(coordinates).sum(axis=0)).mean() / (dimension - k)
     lumps = np.array([lumpiness(values, noise) for values in offsets / distances[:, None] @ coordinates])
-    lumps[np.abs(np.log(variances[1:] / variances[0])) > np.log(UNLIKE_VARIANCES)] = np.inf
+    lumps[TIGHTER * variances[1:] < variances[0]] = np.inf
     return fit.mixture if lumps.max() > evidence and lumps.min() > evidence - LUMPY_PROOF else None
 
 
