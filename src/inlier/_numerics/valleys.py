@@ -42,7 +42,7 @@ def upper_cuts(
     ordered = np.sort(values).astype(np.float64)
     while len(ordered) > 3:
         centre, deviation = _bulk(ordered)
-        deviation = max(deviation, centre / np.sqrt(2 * dimension))
+        deviation = max(deviation, centre / np.sqrt(2 * dimension), 0)
         if not deviation > 0:
             return
         with np.errstate(over="ignore"):

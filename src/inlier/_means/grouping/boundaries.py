@@ -12,6 +12,8 @@ from inlier._types import Floats, Mask
 TAIL_RATIO = 10
 # A part this many times denser than a neighbour that is not its tail stands out from it, even with no dip between.
 STEP = 3.0
+# Densities are compared as if in at most this many dimensions, since real data fill few of theirs.
+STEP_DIMENSIONS = 3
 # A neighbour whose radius is this many times larger lies beyond a cliff.
 CLIFF = 3.0
 # The least ratio of outer to inner radius for a slice of scatter. Gaussian radii vary less from 30 dimensions up.
@@ -58,7 +60,7 @@ def boundary_between(inner: Part, outer: Part, across: float, around: float, dim
         large, small = (inner, outer) if sizes[0] > sizes[1] else (outer, inner)
         has_tail = TAIL_RATIO * min(sizes) < max(sizes) and _is_tail(small, large, dimension)
         return Boundary(across, around, is_gulf, is_cliff, has_step=False, has_tail=has_tail)
-    contrast = sizes[0] / sizes[1] * np.sqrt(outer.spread / inner.spread)
+    contrast = sizes[0] / sizes[1] * (outer.spread / inner.spread) ** (min(dimension, STEP_DIMENSIONS) / 2)
     has_step = TAIL_RATIO / 2 * sizes[1] > sizes[0] and outer.spread > 2 * inner.spread and contrast > STEP
     has_step = has_step or around > max(across, 1.1 * UNIFORM_SLICES)
     return Boundary(across, around, is_gulf, is_cliff, has_step=bool(has_step), has_tail=False)

@@ -1,7 +1,11 @@
-"""A mixture of many small spherical cells, fitted to a subsample by hard EM."""
+"""A mixture of many small spherical cells, fitted to a subsample by stochastic EM.
+
+Each row is given to one cell, drawn from its posterior. That is as cheap as taking the best cell, but leaves the rows
+of overlapping groups uncut, so that each still looks like the law that it came from.
+"""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -17,6 +21,8 @@ REACH = 10
 FULL_PULL = 4
 # Differences of this many units in the last place are rounding.
 ROUNDING = 8
+# Weights below exp(this) are made exactly zero, which keeps slow denormal numbers out of the products.
+NEGLIGIBLE = -16.0
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,18 @@ class Cells:
         np.putmask(density, squared > np.square(self.reach)[:, None], -np.inf)
         return density
 
+    def posterior(self, squared: Floats) -> Floats:
+        """Each cell's weight on each row, in float32. A row beyond every cell's reach has none."""
+        density = self.log_density(squared)
+        best = density.max(axis=0)
+        density -= np.where(best > -np.inf, best, 0)
+        weights = np.maximum(density, NEGLIGIBLE, out=density).astype(np.float32, copy=False)
+        counted = weights > NEGLIGIBLE
+        np.exp(weights, out=weights)
+        weights *= counted
+        weights /= np.maximum(weights.sum(axis=0), 1)
+        return weights
+
     @classmethod
     def around(cls, centres: Floats, fences: Floats, labels: Indices, squared: Floats, rows: Rows) -> Self:
         """The cells whose rows have these `labels`, and lie at these `squared` distances from their own centres."""
@@ -59,22 +77,39 @@ class Cells:
         return cls(centres, counts, median, np.minimum(reach, np.maximum(fences, 2 * rounding)), fences, is_point, is_scatter(median**2, upper**2, d), law)
 
 
-def settle(
-    sample: Floats, rows: Rows, centres: Floats, fences: Floats, labels: Indices, steps: int
-) -> tuple[Cells, Indices]:
-    """Take `steps` of hard EM from `labels` (-1: none), dropping cells that empty. `rows` wraps the `sample`."""
-    cells, labels, own = _refit(sample, rows, centres, fences, labels)
+class Seeds(NamedTuple):
+    """Where EM starts: each row's cell (-1: none), and for each cell a point among its rows and its fence."""
+
+    centres: Floats
+    fences: Floats
+    labels: Indices
+
+    def with_cell(self, members: Indices, centre: Floats, fence: float = np.inf) -> "Seeds":
+        labels = self.labels.copy()
+        labels[members] = len(self.centres)
+        return Seeds(np.vstack([self.centres, centre]), np.append(self.fences, fence), labels)
+
+
+class Settled(NamedTuple):
+    cells: Cells
+    labels: Indices
+
+
+def settle(sample: Floats, rows: Rows, seeds: Seeds, steps: int, rng: np.random.Generator) -> Settled:
+    """Take `steps` of EM, dropping cells that empty. `rows` wraps the `sample`."""
+    cells, labels, own = _refit(sample, rows, *seeds)
     for _ in range(steps):
         squared = rows.distances(cells.centres, cells.radii)
         held = np.flatnonzero(labels >= 0)
         squared[labels[held], held] = own
-        density = cells.log_density(squared)
-        best = density.argmax(axis=0)
-        moved = np.where(density[best, np.arange(rows.n)] > -np.inf, best, -1)
+        weights = cells.posterior(squared)
+        running = np.cumsum(weights, axis=0, out=weights)
+        drawn = (running < running[-1] * rng.random(rows.n, np.float32)).sum(axis=0)
+        moved = np.where(running[-1] > 0, drawn, -1)
         if np.array_equal(moved, labels):
             break
         cells, labels, own = _refit(sample, rows, cells.centres, cells.fences, moved)
-    return cells, labels
+    return Settled(cells, labels)
 
 
 def quantiles_by_label(values: Floats, labels: Indices, levels: list[float]) -> Floats:

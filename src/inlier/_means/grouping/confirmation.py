@@ -12,6 +12,8 @@ from inlier._types import Floats, Indices
 MAX_PASSES = 6
 # Stop when the error left in each group's mean is this part of its standard error, which adds 3% to the total.
 SETTLED = 0.25
+# The error left after a step, over the step, is about this times the mean of p (1 - p) over a group's rows.
+DOUBT_LEVERAGE = 3.0
 
 
 class Confirmed(NamedTuple):
@@ -41,9 +43,6 @@ def confirm(rows: Rows, cells: Cells, membership: Floats) -> Confirmed:
     return Confirmed(means, labels)
 
 
-DOUBT_LEVERAGE = 3.0
-
-
 def _combine(centres: Floats, masses: Floats, membership: Floats) -> Floats:
     weights = membership * masses
     heaviest = centres[weights.argmax(axis=1)]
@@ -51,13 +50,7 @@ def _combine(centres: Floats, masses: Floats, membership: Floats) -> Floats:
 
 
 def _share(squared: Floats, cells: Cells, membership: Floats) -> tuple[Floats, Partial]:
-    density = cells.log_density(squared)
-    best = density.max(axis=0)
-    reached = best > -np.inf
-    labels = np.where(reached, density.argmax(axis=0), -1).astype(np.int16)
-    density -= np.where(reached, best, 0)
-    # Exact zeros keep denormal numbers, which are slow, out of the product that follows.
-    weights = np.exp(np.maximum(density, -30)) * (density > -30)
-    weights /= np.maximum(weights.sum(axis=0), 1)
+    weights = cells.posterior(squared)
+    labels = np.where(weights.any(axis=0), weights.argmax(axis=0), -1).astype(np.int16)
     in_group = membership.astype(weights.dtype) @ weights
     return weights, Partial([np.vecdot(in_group, 1 - in_group)], [labels])

@@ -36,32 +36,36 @@ def cut_cell(members: Floats, cells: Cells, cell: int, d: int, group_rows: int, 
     lengths = np.sqrt(np.vecdot(members, members)).astype(np.float64) / radius
     log_lengths = np.log(np.maximum(lengths, np.finfo(members.dtype).eps ** 2))
     log_fence, around = best_split(log_lengths, MIN_CELL_ROWS)
-    # A dense core at the very centre shows in no direction, and only here.
-    log_core = -min(upper_cuts(np.median(log_lengths) - log_lengths, group_rows // 2), default=np.inf)
-    fence = np.exp(log_fence if log_core == -np.inf else log_core + np.median(log_lengths))
-    if not cells.is_scatter[cell] and log_core == -np.inf:
+    fence = np.exp(log_fence)
+    if not cells.is_scatter[cell]:
         members *= (1 / radius / np.maximum(lengths / LONGEST_ROW, 1)).astype(members.dtype)[:, None]
         offsets = members.astype(np.float32, copy=False)
         (top_variance,), (direction,) = top_of_rows(offsets, 1, rng, POWER_STEPS)
         along = offsets @ direction.astype(np.float32)
         middle, across = best_split(along, MIN_CELL_ROWS)
-        if _is_ball(lengths**2, along, top_variance, across, d, min(2 * group_rows / len(members), 1)):
-            return None
-        valley = min(upper_cuts(lengths, MIN_CELL_ROWS, d), default=np.inf) if across < GULF else np.inf
-        fence = valley if valley < np.inf or around <= max(across, UNIFORM_SLICES) else fence
-        if fence == np.inf and 0 < np.sum(side := along > middle) < len(side):
+        is_round = _is_round(lengths**2, top_variance, d, min(2 * group_rows / len(members), 1))
+        if is_round and _has_gaussian_moments(lengths**2, along, across, d):
+            # A dense core at the very centre shows in no direction, but its rows stand out for their closeness.
+            fence = np.exp(-min(upper_cuts(-log_lengths, group_rows // 2), default=np.inf))
+        elif across < GULF and (valley := min(upper_cuts(lengths, MIN_CELL_ROWS, d), default=np.inf)) < np.inf:
+            fence = valley
+        elif around <= max(across, UNIFORM_SLICES) and 0 < np.sum(side := along > middle) < len(side):
             sides = np.array([~side / np.sum(~side), side / np.sum(side)], np.float32)
             return Cut(side, centre + radius * (sides @ offsets))
-    side = lengths > fence
+    side = lengths >= fence
     return Cut(side, np.array([centre, centre]), fence * radius) if 0 < side.sum() < len(side) else None
 
 
-def _is_ball(squared: Floats, along: Floats, top_variance: float, across: float, d: int, group_share: float) -> bool:
+def _is_round(squared: Floats, top_variance: float, d: int, group_share: float) -> bool:
+    """Whether the top variance is too small for a group with `group_share` of the rows to lie off to one side."""
     n, variance = len(squared), squared.mean() / d
+    hidden = variance * (1 + group_share * (1 - group_share) * NEAREST_HIDDEN_GROUP**2)
+    return top_variance <= variance * clean_edge(n, d) or population_variance(top_variance, variance, n, d) <= hidden
+
+
+def _has_gaussian_moments(squared: Floats, along: Floats, across: float, d: int) -> bool:
+    n, variance, top_variance = len(squared), squared.mean() / d, along.var()
     if not top_variance:
-        return False
-    spike = population_variance(top_variance, variance, n, d) / variance - 1
-    if top_variance > variance * clean_edge(n, d) and spike > group_share * (1 - group_share) * NEAREST_HIDDEN_GROUP**2:
         return False
     # Mardia's kurtosis, and the skew along the top direction, in standard errors under a Gaussian.
     radial_variance = squared.var() / (2 * d * variance**2)

@@ -18,7 +18,7 @@ MAX_SAMPLE_ROWS = 40_000
 # In parts of min_share. A cell this small cannot hold most of a group.
 LARGEST_CELL = 0.5
 # In parts of min_share. A group may lose its edges to its neighbours, and be unlucky in the subsample.
-SMALLEST_GROUP = 0.6
+SMALLEST_GROUP = 0.55
 # Fewer rows than this have no shape to judge by.
 MIN_SPLIT_ROWS = 6
 # With most rows bad, the robust scales of columns in the same units can differ by the number of groups.
@@ -41,7 +41,7 @@ def find_groups(rows: Rows, min_share: float, rng: np.random.Generator) -> list[
     seen = survey(rows, rng.choice(rows.n, min(size, MAX_SAMPLE_ROWS), replace=False), min_share, MAX_UNIT_RATIO)
     group_rows = min_share * seen.drawn
     parts = partition(seen.sample, rows.dimension, max(int(LARGEST_CELL * group_rows), MIN_SPLIT_ROWS), rng)
-    root = grow_tree(Rows.of(seen.sample, rows.dimension), parts.cells, parts.labels)
+    root = grow_tree(seen.sample, rows.dimension, parts.cells, parts.labels)
     nodes = choose_groups(root, seen.sample, rows.dimension, parts, SMALLEST_GROUP * group_rows)
     if not nodes:
         return []

@@ -24,6 +24,8 @@ VALLEY = 3.8
 # The median separation of an island's parts. Measured: 2.4 to 2.9 for Gaussian, Student and lognormal rows, and 3.05
 # to 4 for handwritten digits. In few dimensions the parts of any law are thin slices, and look uniform.
 CLASSES, FEW_DIMENSIONS = 3.0, 3
+# A union with this share of its rows in balls adds nothing to them, unless it is a whole island of one or two.
+MOSTLY = 0.7
 # A union of small islands is a group if its neighbour's rows are this many times as far out as its own.
 ISOLATION = 2.0
 
@@ -49,23 +51,23 @@ def _walk(node: Node) -> list[Node]:
 class _Chooser:
     def __init__(self, sample: Floats, dimension: int, partition: Partition, least_rows: float) -> None:
         self.sample, self.dimension, self.least_rows = sample, dimension, least_rows
-        self.is_point = partition.cells.is_point
+        self.cells = partition.cells
         self.is_large_ball = partition.is_ball & (partition.cells.counts >= least_rows)
 
     def within(self, node: Node, parent: Node | None) -> list[Ranked]:
         if len(node.rows) < self.least_rows:
             return []
         if node.is_level:
-            return [pair for pair in [(np.inf, node), *self._inside_island(node)] if self._is_solid(pair[1])]
+            whole = [(np.inf, node)] if self._balls_making_up(node) <= 2 else []
+            return [pair for pair in [*whole, *self._inside_island(node)] if self._is_solid(pair[1])]
         first, second = node.parts
         found = self.within(first, node) + self.within(second, node)
         if node.is_connected:
             is_whole = (parent is None or not parent.is_connected) and self._is_solid(node)
             return [*found, (GULF, node)] if is_whole else found
         unlisted = len(node.rows) - len(np.unique(np.concatenate([[], *(group.rows for _, group in found)])))
-        # Counts fall into repeated rows, some common and some rare, and are one population all the same.
-        are_counts = unlisted and all(self.is_point[group.cells].all() for _, group in found)
-        if (unlisted >= self.least_rows or are_counts) and self._is_apart(node, parent) and self._is_solid(node):
+        is_population = unlisted >= self.least_rows or (self._is_counts(node) and not self._is_counts(parent))
+        if is_population and self._is_apart(node, parent) and self._is_solid(node):
             found.append((GULF, node))
         return found
 
@@ -79,13 +81,25 @@ class _Chooser:
         has_classes = self.dimension > FEW_DIMENSIONS and between_large and np.median(between_large) > CLASSES
         for boundary, parts in joins:
             for part in (part for part in parts if len(part.rows) >= self.least_rows):
-                if self.is_large_ball[part.cells].all():
+                if self._balls_making_up(part):
                     if not part.parts:
                         yield np.inf, part
                     continue
                 is_class = boundary.across > (boundary.around if has_classes else VALLEY)
                 if is_class or boundary.has_tail or (boundary.has_step and part is parts[0]):
                     yield min(max(boundary.across, boundary.around), GULF), part
+
+    def _balls_making_up(self, node: Node) -> int:
+        """How many large balls the node holds, or 0 unless it is mostly made of them."""
+        balls = self.cells.counts[node.cells][self.is_large_ball[node.cells]]
+        return len(balls) if balls.sum() > MOSTLY * len(node.rows) else 0
+
+    def _is_counts(self, node: Node | None) -> bool:
+        """Counts fall into repeated rows, some common and some rare, and are one population all the same."""
+        if node is None:
+            return False
+        counts = self.cells.counts[node.cells]
+        return bool(counts.min() < self.least_rows and counts @ self.cells.is_point[node.cells] > 0.9 * counts.sum())
 
     def _is_apart(self, node: Node, parent: Node | None) -> bool:
         if parent is None:

@@ -4,15 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inlier._means.grouping.cells import Cells, settle
-from inlier._means.grouping.cuts import cut_cell
+from inlier._means.grouping.cells import Cells, Seeds, Settled, settle
+from inlier._means.grouping.cuts import Cut, cut_cell
 from inlier._rows import Rows
 from inlier._types import Floats, Indices, Mask
 
 STEPS_PER_ROUND = 2
-FINAL_STEPS = 5
+STEPS_AFTER_BIRTH = 8
 # Even splits need log2(cells) rounds. These are for lopsided ones, such as peeling off one group at a time.
-SPARE_ROUNDS = 6
+SPARE_ROUNDS = 8
+# Rounds that may end with no more cells than before, because EM undid their cuts.
+PATIENCE = 2
+# Cells of like radius whose centres are nearer than this many deviations, beyond sampling noise, are one ball.
+SAME_BALL, LIKE_RADIUS = 1.5, 1.15
+# A small cell this near to a large one may be a chip off it.
+CHIP = 3.5
 # Enough rows for a median that lies among them.
 SEED_ROWS = 65
 
@@ -26,42 +32,72 @@ class Partition(NamedTuple):
 def partition(sample: Floats, dimension: int, largest: int, rng: np.random.Generator) -> Partition:
     """Split and settle until each cell with more than `largest` rows is a ball or a repeated row."""
     rows = Rows.of(sample, dimension)
-    start = _median_row(sample)[None], np.array([np.inf]), np.zeros(rows.n, np.intp)
-    cells, labels = settle(sample, rows, *start, STEPS_PER_ROUND)
+
+    def cuts_of(state: Settled) -> dict[int, Cut | None]:
+        cells, labels = state
+        large = np.flatnonzero((cells.counts > largest) & ~cells.is_point).tolist()
+        return {cell: cut_cell(sample[labels == cell], cells, cell, dimension, largest, rng) for cell in large}
+
+    seeds = Seeds(_median_row(sample)[None], np.array([np.inf]), np.zeros(rows.n, np.intp))
+    most_cells = idle_rounds = 0
     for _ in range(int(np.log2(rows.n / largest + 1)) + SPARE_ROUNDS):
-        centres, fences, proposed = list(cells.centres), list(cells.fences), labels.copy()
-        for cell in np.flatnonzero((cells.counts > largest) & ~cells.is_point):
-            members = np.flatnonzero(labels == cell)
-            if (cut := cut_cell(sample[members], cells, cell, dimension, largest, rng)) is not None:
-                proposed[members[cut.side]] = len(centres)
-                centres.append(cut.centres[1])
-                fences.append(fences[cell])
-                centres[cell], fences[cell] = cut.centres[0], min(fences[cell], cut.fence)
-        if len(strays := np.flatnonzero(labels < 0)) > largest / 2:
-            proposed[strays] = len(centres)
-            centres.append(_median_row(sample[strays]))
-            fences.append(np.inf)
-        if len(centres) == len(cells.centres):
+        state = settle(sample, rows, seeds, STEPS_PER_ROUND, rng)
+        cuts, count = cuts_of(state), len(state.cells.counts)
+        seeds = _with_cuts(state, cuts)
+        if len(strays := np.flatnonzero(state.labels < 0)) > largest / 2:
+            seeds = seeds.with_cell(strays, _median_row(sample[strays]))
+        most_cells, idle_rounds = max(most_cells, count), idle_rounds + 1 if count <= most_cells else 0
+        if len(seeds.centres) == count or idle_rounds >= PATIENCE:
             break
-        cells, labels = settle(sample, rows, np.array(centres), np.array(fences), proposed, STEPS_PER_ROUND)
-    if len(cells.centres) > 2:
-        torn = _torn_rows(rows, cells, largest)
-        labels[torn] = len(cells.centres)
-        start = np.vstack([cells.centres, _median_row(sample[torn])]), np.append(cells.fences, np.inf), labels
-        cells, labels = settle(sample, rows, *start, FINAL_STEPS)
-    is_ball = cells.is_point.copy()
-    for cell in np.flatnonzero((cells.counts > largest) & ~cells.is_point):
-        is_ball[cell] = cut_cell(sample[labels == cell], cells, cell, dimension, largest, rng) is None
-    return Partition(cells, labels, is_ball)
+
+    # A group in the midst of several others can be shared out among them, too thinly to spoil any one ball.
+    if sum(cut is None for cut in cuts.values()) >= 3:
+        torn = _torn_rows(rows, state.cells, largest)
+        if len(torn) > largest / 4:
+            seeds = _with_cuts(state, {}).with_cell(torn, _median_row(sample[torn]))
+            state, cuts = settle(sample, rows, seeds, STEPS_AFTER_BIRTH, rng), {}
+    while (fused := _fused(sample, state, dimension, largest, rng)) is not None:
+        state, cuts = settle(sample, rows, fused, 1, rng), {}
+    cuts = cuts or cuts_of(state)
+    is_ball = state.cells.is_point.copy()
+    is_ball[[cell for cell, cut in cuts.items() if cut is None]] = True
+    return Partition(*state, is_ball)
+
+
+def _with_cuts(state: Settled, cuts: dict[int, Cut | None]) -> Seeds:
+    seeds = Seeds(state.cells.centres.copy(), state.cells.fences.copy(), state.labels)
+    for cell, cut in cuts.items():
+        if cut is not None:
+            seeds = seeds.with_cell(np.flatnonzero(state.labels == cell)[cut.side], cut.centres[1], seeds.fences[cell])
+            seeds.centres[cell], seeds.fences[cell] = cut.centres[0], min(seeds.fences[cell], cut.fence)
+    return seeds
+
+
+def _fused(sample: Floats, state: Settled, d: int, largest: int, rng: np.random.Generator) -> Seeds | None:
+    """The same, with each twin or chip of a larger cell folded into it; or None if there is none."""
+    (cells, labels), counts = state, state.cells.counts
+    gaps = Rows.of(cells.centres).distances(cells.centres, cells.radii)
+    gaps = d * (gaps / np.square(np.minimum.outer(cells.radii, cells.radii)) - np.add.outer(1 / counts, 1 / counts))
+    is_alike = np.abs(np.log(np.divide.outer(cells.radii, cells.radii))) < np.log(LIKE_RADIUS)
+    order = np.argsort(np.argsort(counts))
+    gaps[~is_alike | (order[:, None] >= order)] = np.inf
+    targets = np.arange(len(counts))
+    for cell in np.flatnonzero(gaps.min(axis=1) < CHIP**2):
+        host = gaps[cell].argmin()
+        if gaps[cell, host] < SAME_BALL**2 or (
+            counts[cell] <= largest < counts[host]
+            and cut_cell(sample[(labels == cell) | (labels == host)], cells, host, d, largest, rng) is None
+        ):
+            targets[cell] = host
+    if np.array_equal(targets, np.arange(len(counts))):
+        return None
+    return Seeds(cells.centres, cells.fences, np.append(targets, -1)[labels])
 
 
 def _torn_rows(rows: Rows, cells: Cells, count: int) -> Indices:
-    """The rows most evenly torn between three large cells."""
-    density = cells.log_density(rows.distances(cells.centres, cells.radii))
-    top = np.sort(density, axis=0)
-    with np.errstate(invalid="ignore"):
-        margin = top[-1] - top[-3]
-    return np.argsort(margin)[:count]
+    """Up to `count` rows that are the most evenly torn between three cells."""
+    third = np.sort(cells.posterior(rows.distances(cells.centres, cells.radii)), axis=0)[-3]
+    return np.argsort(-third)[: min(count, np.count_nonzero(third > 1e-3))]
 
 
 def _median_row(rows: Floats) -> Floats:

@@ -4,15 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from inlier._means.grouping.borders import ALIKE, count_borders
 from inlier._means.grouping.boundaries import CLIFF, Boundary, Part, boundary_between, is_shell, radial_separation
 from inlier._means.grouping.cells import Cells
 from inlier._numerics.separation import GULF
 from inlier._rows import Rows
 from inlier._types import Floats, Indices
 
-# Parts are joined in tiers of separation, so that the slices of one population are together before it meets another.
-# Cliffs come late, or a tight part would sink into a far wider one before it had met its own neighbours.
-TIERS = ((3.2, CLIFF), (GULF, CLIFF), (GULF, np.inf), (np.inf, np.inf))
+# The widest separation and ratio of radii that each tier of joins may cross. Gulfs come last and cliffs just before,
+# or a tight part would sink into a far wider one before it had met its own neighbours.
+TIERS = ((GULF, CLIFF), (GULF, np.inf), (np.inf, np.inf))
 
 
 @dataclass(eq=False)
@@ -39,8 +40,8 @@ class Node:
     is_level: bool = True
 
 
-def grow_tree(rows: Rows, cells: Cells, labels: Indices) -> Node:
-    forest = _Forest(rows, cells, labels)
+def grow_tree(sample: Floats, dimension: int, cells: Cells, labels: Indices) -> Node:
+    forest = _Forest(sample, dimension, cells, labels)
     for limit, cliff in TIERS:
         while forest.join_cheapest(limit, cliff):
             pass
@@ -54,15 +55,16 @@ class _Forest:
     line between two centres is the difference of its squared distances from them.
     """
 
-    def __init__(self, rows: Rows, cells: Cells, labels: Indices) -> None:
+    def __init__(self, sample: Floats, dimension: int, cells: Cells, labels: Indices) -> None:
         k = len(cells.centres)
-        self.dimension = rows.dimension
+        self.dimension = dimension
         self.positions = np.flatnonzero(labels >= 0)
         self.slot = labels[self.positions]
-        self.squared = rows.distances(cells.centres, cells.radii)[:, self.positions]
+        self.squared = Rows.of(sample).distances(cells.centres, cells.radii)[:, self.positions]
         self.centres, self.sizes = cells.centres.copy(), cells.counts.copy()
         self.own = self.squared[self.slot, np.arange(len(self.slot))] * _leave_one_out(self.sizes)[self.slot]
         self.spreads = np.maximum(np.bincount(self.slot, self.own) / self.sizes, np.square(cells.radii) / 2)
+        self.borders = count_borders(sample, cells, labels)
         self.alive = np.ones(k, bool)
         self.nodes = [self._node(a, [a]) for a in range(k)]
         # Entry (a, b) of the first two is about the rows of a, along the line towards b.
@@ -73,7 +75,7 @@ class _Forest:
             self._price(a)
 
     def join_cheapest(self, limit: float, cliff: float) -> bool:
-        """Join the pair within `limit` that loses the least likelihood, if there is one."""
+        """Join the cheapest pair within these limits, if there is one."""
         allowed = (self.across <= limit) & (self.around <= limit) & (self.ratios <= cliff**2)
         costs = np.where(allowed, self.costs, np.inf)
         while costs.min() < np.inf:
@@ -108,6 +110,7 @@ class _Forest:
         self.spreads[a] = (1 - weight) * self.spreads[a] + weight * self.spreads[b] + between
         self.sizes[a], self.alive[b] = size, False
         self.slot[self.slot == b] = a
+        self.borders[a] = self.borders[:, a] = self.borders[a] + self.borders[b]
         members = np.flatnonzero(self.slot == a)
         self.own[members] = self.squared[a, members] * _leave_one_out(size)
         union = self._node(a, parts[0].cells + parts[1].cells)
@@ -130,17 +133,23 @@ class _Forest:
         self.lead[:, b], self.deviation[:, b] = mean, np.sqrt(variance)
 
     def _price(self, a: int) -> None:
-        """The loss in likelihood from modelling `a` and each other node as one spherical Gaussian."""
+        """What it costs to join `a` to each other node.
+
+        Parts that touch come first, by average linkage on their border, which follows a curved class. The others go by
+        the likelihood lost in treating them as one spherical Gaussian.
+        """
         offsets = self.centres - self.centres[a]
         self.gaps[a] = self.gaps[:, a] = np.vecdot(offsets, offsets)
         weight = self.sizes / (self.sizes + self.sizes[a])
         joined = np.log((1 - weight) * (self.spreads[a] + weight * self.gaps[a]) + weight * self.spreads)
         costs = self.sizes[a] * (joined - np.log(self.spreads[a])) + self.sizes * (joined - np.log(self.spreads))
+        self.ratios[a] = self.ratios[:, a] = np.maximum(self.spreads / self.spreads[a], self.spreads[a] / self.spreads)
+        touch = (self.borders[a] >= 1) & (self.ratios[a] <= ALIKE**2)
+        costs = np.where(touch, -self.borders[a] / (self.sizes * self.sizes[a]), costs.clip(min=0))
         costs[~self.alive] = costs[a] = np.inf
         self.costs[a] = self.costs[:, a] = costs
         lead, deviation = self.lead[a] + self.lead[:, a], (self.deviation[a] + self.deviation[:, a]) / 2
         self.across[a] = self.across[:, a] = lead / np.maximum(deviation, 1e-6 * (np.abs(lead) + self.spreads))
-        self.ratios[a] = self.ratios[:, a] = np.maximum(self.spreads / self.spreads[a], self.spreads[a] / self.spreads)
         # The radial separation is measured only for a pair that is about to be joined.
         self.around[a] = self.around[:, a] = 0
 
