@@ -36,7 +36,9 @@ def sift_alone(rows: Rows, min_share: float, sigma: float, rng: np.random.Genera
     """SIFT's candidates that have enough rows within reach, each with the rows to which it is the nearest."""
     unit = safe_unit(sigma)
     groups = []
-    for island in sift(rows.in_units(np.full(rows.d, unit)), np.ones(rows.n, bool), min_share * rows.n, sigma / unit, rng):
+    for island in sift(
+        rows.in_units(np.full(rows.d, unit)), np.ones(rows.n, bool), min_share * rows.n, sigma / unit, rng
+    ):
         offsets = island.offsets[island.reached().sum(axis=1) >= island.support]
         if len(offsets):
             nearest = island.nearest(offsets)
@@ -96,7 +98,9 @@ def _missed(
         drawn = rng.choice(rows.n, size, replace=False)
         sample = Rows.of(rows.take(drawn[outside[drawn]]), rows.dimension)
         # A subsample may propose, but all rows confirm.
-        if not any(any(_disjoint(island)) for island in sift(sample, np.ones(sample.n, bool), share * size, sigma, rng)):
+        if not any(
+            any(_disjoint(island)) for island in sift(sample, np.ones(sample.n, bool), share * size, sigma, rng)
+        ):
             return
     for island in sift(rows, outside, share * rows.n, sigma, rng):
         for offset, members in _disjoint(island):

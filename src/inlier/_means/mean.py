@@ -67,10 +67,14 @@ def mean(
     estimate = rows.mean(weights, near)
     outliers, share = weights < 0.5, float(weights.mean())
     if len(alternatives):
-        doubts.append(f"{len(alternatives) + 1} groups could each be the good one. This is the largest: see alternatives.")
+        doubts.append(
+            f"{len(alternatives) + 1} groups could each be the good one. This is the largest: see alternatives."
+        )
     elif not has_majority:
-        doubts.append("The rows fall into separate groups, none of which holds half. This is the mean of all of them. "
-                      "Use list_means to see each.")
+        doubts.append(
+            "The rows fall into separate groups, none of which holds half. This is the mean of all of them. "
+            "Use list_means to see each."
+        )
     elif method == "auto" and min_share <= 0.5 and abs(share - 0.5) < EVEN_SPLIT - 0.5:
         rejected = screen(rows, outliers, 1 / rows.n, generator)
         if rejected.sigma <= 2 * deviation and rejected.weights.mean() > 1 - EVEN_SPLIT:

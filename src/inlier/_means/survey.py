@@ -12,9 +12,10 @@ from inlier._rows import Rows, is_usable, is_wide, span_of
 from inlier._types import Floats, Indices, Mask
 
 # A subsample may grow with the rows up to this share of them, since larger samples see fainter directions.
-MAX_SAMPLED_SHARE = 1 / 32
+MAX_SAMPLED_SHARE = 1 / 64
 # It stops growing at this many values, which keeps memory bounded.
 MAX_SAMPLED_VALUES = 2**24
+MAX_DEVIATION_ROWS = 4000
 # Columns read to choose a central row of wide data.
 WIDE_PROBE_COLUMNS = 256
 
@@ -45,9 +46,9 @@ class Survey:
         seen = _in_units(self.rows, sample, self.positions, Columns(units * self.units, blur))
         return replace(seen, drawn=self.drawn)
 
-    def deviation(self, chosen: Mask | Indices, rng: np.random.Generator) -> float:
+    def deviation(self, chosen: Mask, rng: np.random.Generator) -> float:
         """The top standard deviation of the `chosen` rows of the sample, in the caller's units."""
-        members, largest = self.sample[chosen], self.units.max()
+        members, largest = self.sample[np.flatnonzero(chosen)[:MAX_DEVIATION_ROWS]], self.units.max()
         if self.units.min() < largest:
             members *= (self.units / largest).astype(members.dtype)
         return largest * top_deviation(members, self.rows.dimension, rng) if len(members) else 0.0

@@ -47,7 +47,9 @@ def fits_well(mixture: Mixture, coordinates: Floats, squared: Floats) -> bool:
         below = shares @ _normal_cdf((edges - (means @ direction)[:, None]) / np.sqrt(variances)[:, None])
         expected = len(values) * np.maximum(np.diff(below, prepend=0, append=1), 0)
         observed = np.bincount(np.searchsorted(edges, values), minlength=len(expected))
-        if 4 * np.square(np.sqrt(observed) - np.sqrt(expected)).sum() > len(edges) + TOLERANCE * np.sqrt(2 * len(edges)):
+        if 4 * np.square(np.sqrt(observed) - np.sqrt(expected)).sum() > len(edges) + TOLERANCE * np.sqrt(
+            2 * len(edges)
+        ):
             return False
     radii = (squared - 2 * means[0] @ coordinates + means[0] @ means[0]) / variances[0]
     weights = mixture.posterior(coordinates, squared)[0][0]

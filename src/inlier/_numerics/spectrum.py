@@ -10,7 +10,7 @@ from inlier._types import Floats
 # Spare vectors in the block, so that the wanted ones converge without needing a gap just after them.
 OVERSAMPLING = 4
 # Measured: up to this size a full eigendecomposition is as fast as iterating.
-MAX_EXACT_SIZE = 96
+MAX_EXACT_SIZE = 48
 # The Tracy-Widom law of the top noise eigenvalue passes 3.3 with probability 0.001.
 TRACY_WIDOM_QUANTILE = 3.3
 
@@ -71,13 +71,13 @@ def population_variance(top: float, average: float, n: float, d: int) -> float:
 
 
 def top_deviation(rows: Floats, dimension: int, rng: np.random.Generator) -> float:
-    """An estimate of the largest standard deviation of the law that `rows` were drawn from."""
-    centred = rows - rows[0]
-    centred -= centred.mean(axis=0)
-    if not (size := float(np.abs(centred).max())):
+    """An estimate of the largest standard deviation of the law that `rows` were drawn from. It overwrites them."""
+    rows -= rows[0].copy()
+    if not (size := float(max(rows.max(), -rows.min()))):
         return 0.0
-    centred = (centred / size).astype(np.float32, copy=False)
     n = len(rows)
-    top = top_of_rows(centred, 1, rng).variances[0] * n / (n - 1)
+    centred = np.multiply(rows, 1 / size, out=np.empty(rows.shape, np.float32), casting="same_kind")
+    centred -= np.full(n, 1 / n, np.float32) @ centred
+    top = top_of_rows(centred, 1, rng, steps=6).variances[0] * n / (n - 1)
     average = float(np.vecdot(centred, centred).sum()) / ((n - 1) * dimension)
     return size * float(np.sqrt(population_variance(top, average, n - 1, dimension)))

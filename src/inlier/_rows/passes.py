@@ -86,6 +86,10 @@ class Rows:
 
         return self._scan(partial(kernels.measurements, origin=origin, vectors=vectors, summary=corrected))[1]
 
+    def radii(self, centre: Floats) -> Floats:
+        """Each row's distance from `centre`."""
+        return self.measure(centre, np.empty((0, self.d)), lambda squared, _: [np.sqrt(squared)])[0]
+
     def project(self, centre: Floats, vectors: Floats) -> Floats:
         """Each row's offset from `centre` along each of `vectors`, of shape (k, n)."""
         return self.measure(centre, vectors, lambda _, projections: [projections])[0]

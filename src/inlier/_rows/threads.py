@@ -16,8 +16,8 @@ from threadpoolctl import ThreadpoolController
 S = TypeVar("S")
 T = TypeVar("T")
 
-# Below this, starting the threads costs more than they save.
-MIN_PARALLEL_ITEMS = 4
+# Measured: below this many blocks, threads save less than they lose to the BLAS threads that are still spinning.
+MIN_PARALLEL_ITEMS = 32
 
 # The BLAS thread count belongs to the process, so only one caller at a time may lower it and put it back.
 _borrowing_threads = threading.Lock()

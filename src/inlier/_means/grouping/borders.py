@@ -12,8 +12,8 @@ from inlier._types import Floats, Indices
 
 NEIGHBOURS = 5
 # How many rows of each cell look for their neighbours, and among the rows of how many of the nearest cells.
-QUERIES = 64
-NEAR_CELLS = 12
+QUERIES = 48
+NEAR_CELLS = 10
 # Only cells whose radii are within this ratio can be parts of one class.
 ALIKE = 1.6
 
@@ -34,8 +34,8 @@ def count_borders(sample: Floats, cells: Cells, labels: Indices) -> Floats:
         positions = np.concatenate([members[other] for other in near])
         # In the span of the centres, most of the noise that hides true neighbours is gone.
         basis = np.linalg.qr((cells.centres[near[1:]] - cells.centres[cell]).T)[0] / cells.radii[cell]
-        points = (sample[positions] - cells.centres[cell].astype(sample.dtype)) @ basis.astype(sample.dtype)
-        points = points.astype(np.float32)
+        points = sample[positions] @ basis.astype(sample.dtype)
+        points = (points - points[0]).astype(np.float32, copy=False)
         queries = min(QUERIES, len(members[cell]))
         squared = np.vecdot(points, points) - 2 * points[:queries] @ points.T
         np.fill_diagonal(squared, np.inf)

@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from inlier._numerics.rounding import rounding_of
 from inlier._numerics.student import UPPER_QUANTILE, Student, is_scatter
 from inlier._rows import Rows
 from inlier._types import Floats, Indices, Mask
@@ -19,8 +20,6 @@ MIN_CELL_ROWS = 3
 REACH = 10
 # Rows past this many times a cell's lower quartile of radius pull on the centre with a force that falls with distance.
 FULL_PULL = 4
-# Differences of this many units in the last place are rounding.
-ROUNDING = 8
 # Weights below exp(this) are made exactly zero, which keeps slow denormal numbers out of the products.
 NEGLIGIBLE = -16.0
 
@@ -68,13 +67,21 @@ class Cells:
     def around(cls, centres: Floats, fences: Floats, labels: Indices, squared: Floats, rows: Rows) -> Self:
         """The cells whose rows have these `labels`, and lie at these `squared` distances from their own centres."""
         median, upper = np.sqrt(quantiles_by_label(squared, labels, [0.5, UPPER_QUANTILE]))
-        precision, d = np.finfo(rows.source.dtype), rows.dimension
-        rounding = ROUNDING * precision.eps * np.linalg.norm(centres, axis=1) + np.sqrt(precision.tiny) / precision.eps
+        rounding, d = rounding_of(centres, rows.source.dtype), rows.dimension
         is_point = median <= rounding
         median, upper = np.where(is_point, rounding, [median, upper])
         reach = median + REACH * np.maximum(upper - median, median / np.sqrt(2 * d))
         counts, law = np.bincount(labels).astype(np.float64), Student.from_quantiles(median**2, upper**2, d)
-        return cls(centres, counts, median, np.minimum(reach, np.maximum(fences, 2 * rounding)), fences, is_point, is_scatter(median**2, upper**2, d), law)
+        return cls(
+            centres,
+            counts,
+            median,
+            np.minimum(reach, np.maximum(fences, 2 * rounding)),
+            fences,
+            is_point,
+            is_scatter(median**2, upper**2, d),
+            law,
+        )
 
 
 class Seeds(NamedTuple):
@@ -103,9 +110,7 @@ def settle(sample: Floats, rows: Rows, seeds: Seeds, steps: int, rng: np.random.
         held = np.flatnonzero(labels >= 0)
         squared[labels[held], held] = own
         weights = cells.posterior(squared)
-        running = np.cumsum(weights, axis=0, out=weights)
-        drawn = (running < running[-1] * rng.random(rows.n, np.float32)).sum(axis=0)
-        moved = np.where(running[-1] > 0, drawn, -1)
+        moved = _draw(weights, rng)
         if np.array_equal(moved, labels):
             break
         cells, labels, own = _refit(sample, rows, cells.centres, cells.fences, moved)
@@ -120,7 +125,20 @@ def quantiles_by_label(values: Floats, labels: Indices, levels: list[float]) -> 
     return ordered[np.cumsum(counts) - counts + np.outer(levels, counts - 1).astype(np.intp)]
 
 
-def _refit(sample: Floats, rows: Rows, centres: Floats, fences: Floats, labels: Indices) -> tuple[Cells, Indices, Floats]:
+def _draw(weights: Floats, rng: np.random.Generator) -> Indices:
+    """One cell for each row, with the chances in its column of `weights`; -1 if they are all zero."""
+    total = weights.sum(axis=0)
+    left = total * rng.uniform(1e-4, 1 - 1e-4, len(total)).astype(np.float32)
+    drawn = np.zeros(len(total), np.intp)
+    for cell_weights in weights[:-1]:
+        left -= cell_weights
+        drawn += left > 0
+    return np.where(total > 0, drawn, -1)
+
+
+def _refit(
+    sample: Floats, rows: Rows, centres: Floats, fences: Floats, labels: Indices
+) -> tuple[Cells, Indices, Floats]:
     """The cells of these labels, the labels renumbered, and each held row's squared distance from its own cell.
 
     That distance leaves the row itself out of the centre. Without this, in high dimension a small cell is always the

@@ -33,19 +33,26 @@ def partition(sample: Floats, dimension: int, largest: int, rng: np.random.Gener
     """Split and settle until each cell with more than `largest` rows is a ball or a repeated row."""
     rows = Rows.of(sample, dimension)
 
-    def cuts_of(state: Settled) -> dict[int, Cut | None]:
-        cells, labels = state
-        large = np.flatnonzero((cells.counts > largest) & ~cells.is_point).tolist()
-        return {cell: cut_cell(sample[labels == cell], cells, cell, dimension, largest, rng) for cell in large}
+    balls: set[bytes] = set()
 
-    seeds = Seeds(_median_row(sample)[None], np.array([np.inf]), np.zeros(rows.n, np.intp))
+    def cuts_of(state: Settled) -> dict[int, Cut | None]:
+        cells, cuts = state.cells, {}
+        for cell in np.flatnonzero((cells.counts > largest) & ~cells.is_point).tolist():
+            members = np.flatnonzero(state.labels == cell)
+            is_known = members.tobytes() in balls
+            cuts[cell] = None if is_known else cut_cell(sample[members], cells, cell, dimension, largest, rng)
+            if cuts[cell] is None:
+                balls.add(members.tobytes())
+        return cuts
+
+    seeds = Seeds(median_row(sample)[None], np.array([np.inf]), np.zeros(rows.n, np.intp))
     most_cells = idle_rounds = 0
     for _ in range(int(np.log2(rows.n / largest + 1)) + SPARE_ROUNDS):
         state = settle(sample, rows, seeds, STEPS_PER_ROUND, rng)
         cuts, count = cuts_of(state), len(state.cells.counts)
         seeds = _with_cuts(state, cuts)
         if len(strays := np.flatnonzero(state.labels < 0)) > largest / 2:
-            seeds = seeds.with_cell(strays, _median_row(sample[strays]))
+            seeds = seeds.with_cell(strays, median_row(sample[strays]))
         most_cells, idle_rounds = max(most_cells, count), idle_rounds + 1 if count <= most_cells else 0
         if len(seeds.centres) == count or idle_rounds >= PATIENCE:
             break
@@ -54,7 +61,7 @@ def partition(sample: Floats, dimension: int, largest: int, rng: np.random.Gener
     if sum(cut is None for cut in cuts.values()) >= 3:
         torn = _torn_rows(rows, state.cells, largest)
         if len(torn) > largest / 4:
-            seeds = _with_cuts(state, {}).with_cell(torn, _median_row(sample[torn]))
+            seeds = _with_cuts(state, {}).with_cell(torn, median_row(sample[torn]))
             state, cuts = settle(sample, rows, seeds, STEPS_AFTER_BIRTH, rng), {}
     while (fused := _fused(sample, state, dimension, largest, rng)) is not None:
         state, cuts = settle(sample, rows, fused, 1, rng), {}
@@ -100,5 +107,5 @@ def _torn_rows(rows: Rows, cells: Cells, count: int) -> Indices:
     return np.argsort(-third)[: min(count, np.count_nonzero(third > 1e-3))]
 
 
-def _median_row(rows: Floats) -> Floats:
+def median_row(rows: Floats) -> Floats:
     return np.median(rows[:SEED_ROWS], axis=0).astype(np.float64)

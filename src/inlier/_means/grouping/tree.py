@@ -60,7 +60,7 @@ class _Forest:
         self.dimension = dimension
         self.positions = np.flatnonzero(labels >= 0)
         self.slot = labels[self.positions]
-        self.squared = Rows.of(sample).distances(cells.centres, cells.radii)[:, self.positions]
+        self.squared = Rows.of(sample).distances(cells.centres, cells.radii).take(self.positions, axis=1)
         self.centres, self.sizes = cells.centres.copy(), cells.counts.copy()
         self.own = self.squared[self.slot, np.arange(len(self.slot))] * _leave_one_out(self.sizes)[self.slot]
         self.spreads = np.maximum(np.bincount(self.slot, self.own) / self.sizes, np.square(cells.radii) / 2)

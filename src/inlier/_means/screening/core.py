@@ -32,8 +32,9 @@ class Core:
         self._sample, self._dimension, self._blur, self._rng = sample, dimension, blur, rng
         self.positions = np.flatnonzero(kept)
         origin = near.astype(sample.dtype)
-        self.centred: Floats = np.empty((len(self.positions), sample.shape[1]), np.float32)
-        np.subtract(sample if kept.all() else sample[self.positions], origin, out=self.centred, casting="same_kind")
+        offsets = sample[self.positions]
+        offsets -= origin
+        self.centred: Floats = offsets.astype(np.float32, copy=False)
         shift = np.full(len(self.positions), 1 / len(self.positions), np.float32) @ self.centred
         self.centred -= shift
         self.centre: Floats = origin + shift.astype(np.float64)

@@ -9,6 +9,7 @@ from inlier._means.screening.blur import blur_along, blur_of_distances, blurred
 from inlier._means.screening.clumps import Clump, find_clumps
 from inlier._means.screening.core import MEDIAN_ROWS, Core, Cut
 from inlier._numerics.valleys import upper_cuts
+from inlier._rows import Rows
 from inlier._types import Floats, Indices, Mask
 
 # Every round that finds something removes whole groups, so few are ever needed.
@@ -83,8 +84,7 @@ class _Screen:
         self.sigma = 0.0
         # Far rows must go before a mean or a covariance is taken.
         median = np.median(sample[:MEDIAN_ROWS], axis=0)
-        offsets = sample - median
-        self._cut(np.arange(len(sample)), np.sqrt(np.vecdot(offsets, offsets)), float(blur.max()))
+        self._cut(np.arange(len(sample)), Rows.of(sample).radii(median), float(blur.max()))
         self.core = Core(sample, self.kept, median, dimension, blur, rng)
         self.clumps = self._cut_clumps()
 

@@ -2,23 +2,18 @@
 
 import numpy as np
 
+from inlier._numerics.rounding import rounding_of
 from inlier._types import Floats
 
-# Differences of this many units in the last place are rounding.
-ROUNDING = 8
 # Fewer other rows than this cannot show that they are a population.
 MIN_POPULATION = 8
-
-
-def rounding_at(point: Floats, dtype: np.dtype[np.floating]) -> Floats:
-    return ROUNDING * np.finfo(dtype).eps * np.abs(point)
 
 
 def repeated_majority(sample: Floats, drawn: int) -> Floats | None:
     """The row that half of the `drawn` rows repeat, unless it is merely the commonest value of a population."""
     # A value that half of the rows hold is the median of any large part of them.
     middle = np.sort(sample[:255], axis=0)[(min(len(sample), 255) - 1) // 2]
-    tolerance = rounding_at(middle, sample.dtype)
+    tolerance = rounding_of(middle[:, None], sample.dtype)
     if 4 * np.all(np.abs(sample[:255] - middle) <= tolerance, axis=1).sum() < min(len(sample), 255):
         return None
     offsets = sample.astype(np.float64) - middle

@@ -7,8 +7,9 @@ import numpy as np
 from inlier._means.screening.confirmation import confirm
 from inlier._means.screening.overlap import resolve_overlap
 from inlier._means.screening.proposal import LEAKY_DEVIATIONS, Proposal, propose
-from inlier._means.screening.repeats import repeated_majority, rounding_at
+from inlier._means.screening.repeats import repeated_majority
 from inlier._means.survey import Survey, sample_size, survey
+from inlier._numerics.rounding import rounding_of
 from inlier._rows import Rows
 from inlier._types import Floats, Mask
 
@@ -61,7 +62,7 @@ def screen(rows: Rows, eligible: Mask, min_share: float, rng: np.random.Generato
         sampled = core if attempt is verdict.kept else core.of(attempt[seen.positions])
         if overlap := resolve_overlap(seen.rows, attempt, sampled, rng):
             return Screened(overlap.weights, distances, near, overlap.deviation * seen.units.max())
-    sigma = seen.deviation(verdict.kept[seen.positions], rng)
+    sigma = seen.deviation(proposal.kept, rng) if np.ptp(seen.units) else core.sigma * seen.units[0]
     return Screened(verdict.kept.astype(np.float64), distances, near, sigma, proposal.has_majority)
 
 
@@ -80,6 +81,6 @@ def _propose_in_settled_units(seen: Survey, population: int, rng: np.random.Gene
 
 
 def _around_repeated(seen: Survey, repeated: Floats, eligible: Mask) -> Screened:
-    (radii,) = seen.rows.measure(repeated, np.empty((0, len(repeated))), lambda squared, _: [np.sqrt(squared)])
-    kept = eligible & (radii <= np.linalg.norm(rounding_at(repeated, seen.sample.dtype)))
+    radii = seen.rows.radii(repeated)
+    kept = eligible & (radii <= rounding_of(repeated, seen.sample.dtype))
     return Screened(kept.astype(np.float64), np.where(np.isnan(radii), np.inf, radii), repeated * seen.units, 0.0)
