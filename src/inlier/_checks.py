@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from inlier._errors import InputTypeError, InputValueError, NonFiniteError
 from inlier._rows import Rows
-from inlier._types import Seed
+from inlier._types import Indices, Mask, Seed
 
 MAX_COLUMNS_NAMED = 8
 
@@ -80,22 +80,24 @@ def as_generator(rng: Seed) -> np.random.Generator:
         raise InputValueError(f"rng is {rng!r}. Pass a non-negative integer or a numpy.random.Generator.") from error
 
 
-def too_few_finite(rows: Rows, min_share: float) -> InputValueError:
-    """The error for rows of which under `min_share` can be used."""
-    broken, counts = rows.non_finite()
-    if not broken.any():
-        return InputValueError(
-            f"Under min_share={min_share:g} of the rows of X are small enough to square in {rows.source.dtype}. "
-            "Remove placeholder values such as 1e300, or pass float64."
-        )
-    columns = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
+def describe_non_finite(broken: Mask, counts: Indices) -> str:
+    """Says how many rows are `broken`, and in which columns, given the `counts` of such cells."""
+    columns = _worst_columns(counts)
     named = ", ".join(f"{column} ({counts[column]} rows)" for column in columns[:MAX_COLUMNS_NAMED])
     others = f" and {len(columns) - MAX_COLUMNS_NAMED} more" if len(columns) > MAX_COLUMNS_NAMED else ""
+    plural = "s" if len(columns) > 1 else ""
+    return f"{broken.sum()} of the {len(broken)} rows of X hold NaN or inf, in column{plural} {named}{others}"
+
+
+def too_few_finite(broken: Mask, counts: Indices, min_share: float) -> NonFiniteError:
     return NonFiniteError(
-        f"{broken.sum()} of the {rows.n} rows of X hold NaN or inf, so min_share={min_share:g} cannot be met. "
-        f"Drop or fill column{'s' * (len(columns) > 1)} {named}{others}.",
-        tuple(columns),
+        f"{describe_non_finite(broken, counts)}, so min_share={min_share:g} cannot be met. Drop or fill those columns.",
+        _worst_columns(counts),
     )
+
+
+def _worst_columns(counts: Indices) -> tuple[int, ...]:
+    return tuple(np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist())
 
 
 def _as_float(value: object, name: str) -> float:

@@ -16,7 +16,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from inlier._errors import sigma_too_small
-from inlier._means.grouping.groups import GROUP_SAMPLE_ROWS, Group
+from inlier._means.grouping.groups import GROUP_SAMPLE_ROWS, Group, nest
 from inlier._means.papers.downweighting import top_spectrum
 from inlier._means.papers.sift import Candidates, sift
 from inlier._numerics.columns import safe_unit
@@ -36,9 +36,8 @@ def sift_alone(rows: Rows, min_share: float, sigma: float, rng: np.random.Genera
     """SIFT's candidates that have enough rows within reach, each with the rows to which it is the nearest."""
     unit = safe_unit(sigma)
     groups = []
-    for island in sift(
-        rows.in_units(np.full(rows.d, unit)), np.ones(rows.n, bool), min_share * rows.n, sigma / unit, rng
-    ):
+    scaled = rows.in_units(np.full(rows.d, unit))
+    for island in sift(scaled, np.ones(rows.n, bool), min_share * rows.n, sigma / unit, rng):
         offsets = island.offsets[island.reached().sum(axis=1) >= island.support]
         if len(offsets):
             nearest = island.nearest(offsets)
@@ -77,9 +76,10 @@ def checked_by_sift(
         if nearest and np.linalg.norm(nearest.mean / unit - mean) <= SAME_MEAN * sigma / np.sqrt(min_share):
             needed.append(nearest)
         else:
-            added.append(Group(mean * unit, members, sigma * unit))
-    kept = list(dict.fromkeys([*needed, *added, *groups]))[:limit]
-    return kept
+            # Groups are nested or disjoint, so the new one keeps only its rows in one of the others, or in none.
+            labels = nest(groups, rows.n)[0] + 1
+            added.append(Group(mean * unit, members & (labels == np.bincount(labels[members]).argmax()), sigma * unit))
+    return list(dict.fromkeys([*needed, *added, *groups]))[:limit]
 
 
 def _deviation(rows: Rows, members: Mask, mean: Floats, rng: np.random.Generator) -> float:

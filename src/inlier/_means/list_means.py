@@ -6,16 +6,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from inlier._checks import as_generator, as_optional_scale, as_rows, as_share, check_choice
-from inlier._errors import InputValueError, warn_of
-from inlier._means.grouping.groups import Group, find_groups
-from inlier._means.guarantee import checked_by_sift, sift_alone
+from inlier._errors import warn_of
+from inlier._means.admission import admit
+from inlier._means.grouping.groups import Group, check_least_share, find_groups, nest, rival_groups
+from inlier._means.guarantee import TIGHT, checked_by_sift, sift_alone
 from inlier._means.results import ListMeansResult
-from inlier._means.survey import narrowed
 from inlier._rows import Rows
-from inlier._types import Indices, Seed
+from inlier._types import Seed
 
-# Time and memory grow as 1 / min_share^2 up to here, where the subsample holds 80 rows of the smallest group.
-LEAST_MIN_SHARE = 0.002
+# In parts of min_share: a group loses less than this to its neighbours.
+SHORTFALL = 0.75
 
 
 def list_means(
@@ -43,33 +43,25 @@ def list_means(
         ValueError: If an argument is out of range, or if too few rows are finite.
         TypeError: If `X` does not hold real numbers.
     """
-    original, min_share, sigma = as_rows(X), as_share(min_share), as_optional_scale(sigma, "sigma")
+    given, min_share, sigma = as_rows(X), as_share(min_share), as_optional_scale(sigma, "sigma")
     check_choice(method, "method", ("auto", "sift"))
-    if min_share < LEAST_MIN_SHARE:
-        raise InputValueError(
-            f"min_share is {min_share}, below the limit of {LEAST_MIN_SHARE}. Raise it, or first remove rows that are "
-            "known to be bad."
-        )
+    check_least_share(min_share)
     generator = as_generator(rng)
-    rows, lift = narrowed(original, min_share, generator)
+    rows, lift, doubts = admit(given, min_share, generator)
 
-    doubts: list[str] = []
-    if method == "sift" and sigma is not None:
-        groups = sift_alone(rows, min_share, sigma, generator)
+    groups = [] if method == "sift" and sigma else find_groups(rows, min_share, generator)
+    scale = sigma or _typical_sigma(groups)
+    if method == "sift" and scale:
+        groups = sift_alone(rows, min_share, scale, generator)
     else:
-        groups = find_groups(rows, min_share, generator)
-        scale = sigma or _typical_sigma(groups)
-        if method == "sift" and scale:
-            groups = sift_alone(rows, min_share, scale, generator)
-        else:
-            groups = checked_by_sift(rows, groups, min_share, scale, exact=sigma is not None, rng=generator)
-        if sigma is not None and min(group.sigma for group in groups) > 2 * sigma:
-            doubts.append(
-                f"sigma={sigma:g} looks too small: the tightest group has {min(group.sigma for group in groups):.3g}."
-            )
+        if sigma and (tightest := min(group.sigma for group in rival_groups(groups))) > TIGHT * sigma:
+            doubts.append(f"sigma={sigma:g} looks too small: the tightest group has {tightest:.3g}.")
+        groups = checked_by_sift(rows, groups, min_share, scale, exact=sigma is not None, rng=generator)
+        if (largest := max(group.rows.mean() for group in groups)) < SHORTFALL * min_share:
+            doubts.append(f"No group holds min_share={min_share:g} of the rows: the largest has {largest:.1%}.")
 
     groups.sort(key=lambda group: -group.rows.sum())
-    labels, parents = _nest(groups, rows.n)
+    labels, parents = nest(groups, rows.n)
     return ListMeansResult(
         means=lift(np.array([group.mean for group in groups])),
         shares=np.array([group.rows.mean() for group in groups]),
@@ -83,12 +75,3 @@ def list_means(
 def _typical_sigma(groups: list[Group]) -> float:
     sigmas = sorted(group.sigma for group in groups if group.sigma)
     return sigmas[(len(sigmas) - 1) // 2] if sigmas else 0.0
-
-
-def _nest(groups: list[Group], n: int) -> tuple[Indices, Indices]:
-    """Each row's smallest group and each group's parent, for disjoint or nested groups in falling order of size."""
-    labels, parents = np.full(n, -1, np.intp), np.full(len(groups), -1, np.intp)
-    for position, group in enumerate(groups):
-        parents[position] = labels[group.rows.argmax()] if group.rows.any() else -1
-        labels[group.rows] = position
-    return labels, parents

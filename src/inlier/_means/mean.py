@@ -7,17 +7,17 @@ from numpy.typing import ArrayLike
 
 from inlier._checks import as_generator, as_optional_scale, as_rows, as_share, check_choice
 from inlier._errors import InputValueError, sigma_too_small, warn_of
-from inlier._means.grouping.groups import find_groups
+from inlier._means.admission import admit
+from inlier._means.grouping.groups import find_groups, rival_groups
 from inlier._means.papers.filter import spectral_filter
 from inlier._means.results import MeanResult
-from inlier._means.screening.screen import screen
-from inlier._means.survey import narrowed
+from inlier._means.screening.screen import Screened, screen
 from inlier._numerics.columns import safe_unit
 from inlier._rows import Rows
 from inlier._types import Floats, Seed
 
-# With a good share this near to a half, the rejected rows may be the good ones.
-EVEN_SPLIT = 0.52
+# Shares that differ by no more than this cannot be told apart.
+SHARE_TOLERANCE = 0.02
 
 
 def mean(
@@ -33,68 +33,75 @@ def mean(
     Args:
         X: The rows, of shape (n, d). It is never changed. Rows holding NaN or inf count as bad.
         min_share: The least share of rows that is good. Below a half the answer may not be unique: the largest
-            group is returned, and the others as `alternatives`.
-        sigma: A bound on the good rows' standard deviation in every direction. With it, the error is provably
-            O(sigma sqrt(bad share)). Without it, it is estimated.
-        method: "auto" removes the rows that provably stand apart, and leaves clean data of any shape alone. "filter"
-            is the spectral filter by itself.
+            group's mean is returned, and the others' as `alternatives`.
+        sigma: A bound on the good rows' standard deviation in every direction. With it, the spectral filter certifies
+            an error of O(sigma sqrt(1 - min_share)). Without it, it is estimated.
+        method: "auto" removes the rows that can be shown to stand apart, and leaves clean data of any shape alone.
+            "filter" is the spectral filter by itself.
         rng: The seed or generator for subsampling.
 
     Raises:
         ValueError: If an argument is out of range, if too few rows are finite, or if `sigma` is too small for the data.
         TypeError: If `X` does not hold real numbers.
     """
-    original, min_share, sigma = as_rows(X), as_share(min_share), as_optional_scale(sigma, "sigma")
+    given, min_share, sigma = as_rows(X), as_share(min_share), as_optional_scale(sigma, "sigma")
     check_choice(method, "method", ("auto", "filter"))
     if method == "filter" and min_share < 0.5:
         raise InputValueError(f"min_share is {min_share}, but method='filter' needs a majority. Use list_means.")
     generator = as_generator(rng)
-    rows, lift = narrowed(original, min_share, generator)
+    rows, lift, doubts = admit(given, min_share, generator)
 
-    doubts, alternatives = [], np.empty((0, rows.d))
-    eligible = np.ones(rows.n, bool)
-    if min_share < 0.5:
-        groups = find_groups(rows, min_share, generator)
-        roots = sorted((group for group in groups if group.parent is None), key=lambda group: -group.rows.sum())
-        if roots and roots[0].rows.mean() < 1 - min_share:
-            eligible, alternatives = roots[0].rows, np.array([root.mean for root in roots[1:]]).reshape(-1, rows.d)
-    weights, distances, near, deviation, has_majority = screen(rows, eligible, min_share, generator)
-    if sigma is not None or (method == "filter" and deviation > 0):
-        start = weights if method == "auto" else np.ones(rows.n)
-        weights = _filtered(rows, start, min_share, sigma or deviation, generator)
-        deviation = min(deviation, sigma or deviation)
+    rivals: list[Floats] = []
+    if method == "auto":
+        found, rivals = _automatic(rows, min_share, sigma, generator)
+    elif sigma is None:
+        found = screen(rows, np.ones(rows.n, bool), generator)
+        found = _filtered(rows, np.ones(rows.n), min_share, found.sigma, generator) if found.sigma else found
+    else:
+        found = _filtered(rows, np.ones(rows.n), min_share, sigma, generator)
 
-    estimate = rows.mean(weights, near)
-    outliers, share = weights < 0.5, float(weights.mean())
-    if len(alternatives):
-        doubts.append(
-            f"{len(alternatives) + 1} groups could each be the good one. This is the largest: see alternatives."
-        )
-    elif not has_majority:
-        doubts.append(
-            "The rows fall into separate groups, none of which holds half. This is the mean of all of them. "
-            "Use list_means to see each."
-        )
-    elif method == "auto" and min_share <= 0.5 and abs(share - 0.5) < EVEN_SPLIT - 0.5:
-        rejected = screen(rows, outliers, 1 / rows.n, generator)
-        if rejected.sigma <= 2 * deviation and rejected.weights.mean() > 1 - EVEN_SPLIT:
-            alternatives = rows.mean(rejected.weights, rejected.near)[None]
-            doubts.append("The rows split almost evenly in two, and either half may be the good one: see alternatives.")
-    if method == "auto" and share < min_share - 0.02:
+    outliers, share = found.weights < 0.5, float(found.weights.mean())
+    if rivals:
+        doubts.append(f"{len(rivals) + 1} groups could each be the good one. See alternatives for the others.")
+    if not found.has_majority:
+        doubts.append("The rows fall into separate groups, none of which holds half. Use list_means to see each.")
+    if method == "auto" and share < min_share - SHARE_TOLERANCE:
         doubts.append(f"Only {share:.1%} of the rows look good, which is less than min_share={min_share:g}.")
+    points = lift(np.vstack([rows.mean(found.weights, found.near), *rivals]))
+    scores = np.nan_to_num(found.distances.astype(np.float64), nan=np.inf, posinf=np.inf)
+    scores[outliers] += scores[~outliers].max()
+    return MeanResult(points[0], found.sigma, share, found.weights, scores, outliers, warn_of(doubts), points[1:])
 
-    points = lift(np.vstack([estimate, alternatives]))
-    scores = distances + np.where(outliers, distances[~outliers].max(), 0)
-    return MeanResult(points[0], deviation, share, weights, scores, outliers, warn_of(doubts), points[1:])
+
+def _automatic(
+    rows: Rows, min_share: float, sigma: float | None, rng: np.random.Generator
+) -> tuple[Screened, list[Floats]]:
+    """The screened rows, and the means of any other groups that could as well be the good one."""
+    eligible, rivals = np.ones(rows.n, bool), []
+    if min_share < 0.5:
+        largest, *others = rival_groups(find_groups(rows, min_share, rng))
+        if largest.rows.mean() < 1 - min_share:
+            eligible, rivals = largest.rows, [group.mean for group in others]
+    found = screen(rows, eligible, rng)
+    share = found.weights.mean()
+    if min_share == 0.5 and abs(share - 0.5) <= SHARE_TOLERANCE:
+        rest = (found.weights < 0.5) & np.isfinite(found.distances)
+        if rest.mean() >= 0.5 - SHARE_TOLERANCE:
+            other = screen(rows, rest, rng)
+            if other.weights.mean() >= 0.5 - SHARE_TOLERANCE:
+                rivals = [rows.mean(other.weights, other.near)]
+    if sigma is None:
+        return found, rivals
+    # The filter's bound holds from any start that has lost no more than the bad share.
+    start = found.weights if share >= min_share - SHARE_TOLERANCE else np.ones(rows.n)
+    filtered = _filtered(rows, start, min_share, sigma, rng)
+    return found._replace(weights=filtered.weights, near=filtered.near, sigma=filtered.sigma), rivals
 
 
-def _filtered(rows: Rows, weights: Floats, min_share: float, sigma: float, rng: np.random.Generator) -> Floats:
-    """`weights` after the spectral filter, scaled so that a typical good row has 1."""
+def _filtered(rows: Rows, start: Floats, min_share: float, sigma: float, rng: np.random.Generator) -> Screened:
     unit = safe_unit(sigma)
-    last = spectral_filter(rows.in_units(np.full(rows.d, unit)), weights, min_share, sigma / unit, rng)
-    if last is not None:
-        kept = np.sort(last.weights)[::-1][: int(np.ceil(min_share * rows.n))]
-        filtered = np.minimum(last.weights / np.median(kept[kept > 0]), 1)
-        if filtered.mean() >= 0.7 * min_share:
-            return filtered
-    raise sigma_too_small(sigma, min_share)
+    scaled = rows.in_units(np.full(rows.d, unit))
+    if (filtered := spectral_filter(scaled, start, min_share, sigma / unit, rng)) is None:
+        raise sigma_too_small(sigma, min_share)
+    weights, centre, deviation = filtered
+    return Screened(weights, scaled.radii(centre) / (sigma / unit), centre * unit, deviation * unit)

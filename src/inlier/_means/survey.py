@@ -1,23 +1,21 @@
 """The first look at the rows: a shuffled subsample, and the units to measure it in."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from inlier._checks import too_few_finite
+from inlier._errors import InputValueError
 from inlier._numerics.columns import PROBE_ROWS, Columns, safe_unit, weigh_columns
 from inlier._numerics.spectrum import top_deviation
-from inlier._rows import Rows, is_usable, is_wide, span_of
+from inlier._rows import Rows, is_usable
 from inlier._types import Floats, Indices, Mask
 
 # A subsample may grow with the rows up to this share of them, since larger samples see fainter directions.
 MAX_SAMPLED_SHARE = 1 / 64
 # It stops growing at this many values, which keeps memory bounded.
 MAX_SAMPLED_VALUES = 2**24
+# Enough rows to know a deviation within a few percent.
 MAX_DEVIATION_ROWS = 4000
-# Columns read to choose a central row of wide data.
-WIDE_PROBE_COLUMNS = 256
 
 
 @dataclass(frozen=True)
@@ -60,17 +58,18 @@ def sample_size(rows: Rows, least: float, most: float) -> int:
     return int(min(rows.n, max(least, min(most, affordable))))
 
 
-def survey(rows: Rows, positions: Indices, min_share: float, max_unit_ratio: float) -> Survey:
-    """Read the rows at the shuffled `positions`. Their units differ only if scales do by over `max_unit_ratio`."""
+def survey(rows: Rows, positions: Indices, share: float, max_unit_ratio: float) -> Survey:
+    """Read the rows at the shuffled `positions`, `share` of them good. Units differ only past `max_unit_ratio`."""
     sample = rows.take(positions)
-    leading = sample[: int(2 * PROBE_ROWS / min_share)]
+    leading = sample[: int(2 * PROBE_ROWS / share)]
     leading = leading[np.isfinite(leading).all(axis=1)]
-    if not len(leading):
-        raise too_few_finite(rows, min_share)
-    seen = _in_units(rows, sample, positions, _weigh(rows, leading, min(min_share, 0.5), max_unit_ratio))
-    if len(seen.sample) < seen.drawn and (not len(seen.sample) or 1 - rows.non_finite()[0].mean() < min_share):
-        raise too_few_finite(rows, min_share)
-    return seen
+    if len(leading):
+        seen = _in_units(rows, sample, positions, _weigh(rows, leading, min(share, 0.5), max_unit_ratio))
+        if len(seen.sample):
+            return seen
+    raise InputValueError(
+        f"Every row of X holds a value too large to square in {sample.dtype}. Remove placeholders such as 1e300."
+    )
 
 
 def _weigh(rows: Rows, probe: Floats, share: float, max_unit_ratio: float) -> Columns:
@@ -86,19 +85,3 @@ def _in_units(rows: Rows, sample: Floats, positions: Indices, columns: Columns) 
     sample = scaled.rescale(sample)
     usable = is_usable(sample)
     return Survey(scaled, sample if usable.all() else sample[usable], positions[usable], len(positions), *columns)
-
-
-def narrowed(rows: Rows, min_share: float, rng: np.random.Generator) -> tuple[Rows, Callable[[Floats], Floats]]:
-    """Wide rows as coordinates in their own span, with the map that takes points back. Other rows stay as they are."""
-    if not is_wide(rows):
-        return rows, np.asarray
-    broken = rows.non_finite()[0]
-    if (~broken).sum() < min_share * rows.n:
-        raise too_few_finite(rows, min_share)
-    finite = np.flatnonzero(~broken)
-    probe = rows.source.take_columns(np.sort(rng.choice(rows.d, WIDE_PROBE_COLUMNS, replace=False)))[finite]
-    # The Gram matrix is most exact near its origin, so that is put on the row whose neighbours are nearest.
-    with np.errstate(over="ignore"):
-        reach = [np.quantile(np.abs(probe - row).max(axis=1), min_share / 2, method="higher") for row in probe]
-    span = span_of(rows.source, int(finite[np.argmin(reach)]))
-    return span.rows, span.lift

@@ -15,8 +15,8 @@ from inlier._types import Floats
 
 # In robust deviations: the allowed density is flat up to the knee, and falls as t^-1.5 beyond it.
 KNEE = 3.0
-# Bins are a third of a deviation wide near the centre, and grow by a quarter each in the tail.
-EDGES = np.r_[np.arange(12) / 3, 4 * 1.25 ** np.arange(32)]
+# Bins start where the shortest half ends. They are a third of a deviation wide, and then grow by a quarter each.
+EDGES = np.r_[np.arange(2, 12) / 3, 4 * 1.25 ** np.arange(32)]
 WINDOW_BINS = np.array([1, 2, 3, 5, 8, 16, 32])
 # How many times the density must rise again after a valley, or rise above the allowed tail.
 RISE, RISE_OVER_TAIL = 1.3, 2.0

@@ -131,4 +131,4 @@ def _like(block: Block, values: Floats) -> Block:
 
 
 def _to_numpy(block: Block) -> Floats:
-    return block if isinstance(block, np.ndarray) else np.from_dlpack(block, device="cpu")
+    return np.asarray(block if isinstance(block, np.ndarray) else np.from_dlpack(block, device="cpu"))

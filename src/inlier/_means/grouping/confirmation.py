@@ -1,6 +1,7 @@
 """Shares all the rows among the cells that a subsample proposed."""
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -27,9 +28,8 @@ def confirm(rows: Rows, cells: Cells, membership: Floats) -> Confirmed:
     """Soft EM steps over all rows until the groups settle. `membership` (groups, cells) is 1 or 0."""
     previous = _combine(cells.centres, cells.counts, membership)
     for _ in range(MAX_PASSES):
-        centres, masses, ((doubt,), (labels,)) = rows.assign(
-            cells.centres, cells.radii, lambda squared, cells=cells: _share(squared, cells, membership)
-        )
+        rule = partial(_share, cells=cells, membership=membership)
+        centres, masses, ((doubt,), (labels,)) = rows.assign(cells.centres, cells.radii, rule)
         masses = np.maximum(masses, np.finfo(np.float32).tiny)
         means, sizes = _combine(centres, masses, membership), membership @ masses
         # An EM step leaves behind the part of the error that comes from rows whose group is in doubt.

@@ -3,10 +3,13 @@
 A node that is large enough is a group if it is
 
 - a Gaussian ball or a repeated row;
-- an *island*: a connected node with a gulf all round it;
+- an *island*: a node with a gulf or a cliff all round it, and none inside;
 - a part of an island that stands out from its neighbour by a valley or a step;
-- any part of an island whose parts are all rather far apart. Real classes overlap, so there they are listed at every level;
+- any part of an island whose parts are all rather far apart. Real classes overlap, so they are listed at every level;
+- islands that only cliffs divide, as the core and the tail of a heavy-tailed law;
 - a union of small islands that lies well apart from all else.
+
+Scatter, which has no variance, is never a group, and nor is a hollow slice of it.
 """
 
 from collections.abc import Iterator

@@ -53,7 +53,7 @@ class Round(NamedTuple):
 
 def rounds(rows: Rows, weights: Floats, near: Floats, column: Column, rng: np.random.Generator) -> Iterator[Round]:
     """Every round from `weights`, which sum to at most 1 and lie on rows around the point `near`."""
-    mean, directions = near, np.empty((0, rows.d))
+    mean, directions = near, None
     while True:
         total = float(weights.sum())
         mean = rows.mean(weights, mean)

@@ -1,11 +1,12 @@
 """The spectral filter for a good majority: the left column of the lecture's Table 1."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from inlier._means.papers.downweighting import Round, last_round
-from inlier._means.papers.islands import find_islands
+from inlier._means.papers.downweighting import last_round
+from inlier._means.papers.islands import GOOD_ROWS_KEPT, find_islands
 from inlier._numerics.spectrum import clean_edge
 from inlier._rows import Rows
 from inlier._types import Floats
@@ -14,6 +15,8 @@ from inlier._types import Floats
 # lambda = 4 sigma^2 keeps that under MAX_GOOD_SCORE for b up to a third, and for more as lambda grows.
 STOP = 4.0
 MAX_GOOD_SCORE = 0.45
+# If what is left weighs less than this part of the good rows, the filter has been cutting into them.
+LEAST_GOOD_WEIGHT = 0.7
 
 
 @dataclass(frozen=True)
@@ -35,16 +38,28 @@ class Majority:
         return 1 - 2 * (1 - np.exp(-exponent))
 
 
+class Filtered(NamedTuple):
+    """Weights scaled so that a typical good row has 1, their mean, and their top deviation."""
+
+    weights: Floats
+    mean: Floats
+    deviation: float
+
+
 def spectral_filter(
-    rows: Rows, weights: Floats, min_share: float, sigma: float, rng: np.random.Generator
-) -> Round | None:
-    """The filter's last round from `weights` in [0, 1], or None if no majority has a deviation as small as `sigma`."""
-    good_rows = min(min_share * rows.n, np.count_nonzero(weights))
-    islands = find_islands(rows, weights > 0, good_rows, sigma, rng)
+    rows: Rows, start: Floats, min_share: float, sigma: float, rng: np.random.Generator
+) -> Filtered | None:
+    """Filter from the weights `start`. None means that no `min_share` of the rows is as tight as `sigma`."""
+    good_rows = min(min_share * rows.n, int(np.count_nonzero(start)))
+    islands = find_islands(rows, start > 0, good_rows, sigma, rng)
     if not islands:
         return None
     island = max(islands, key=lambda island: island.rows.sum())
-    weights = weights * island.rows
+    start = start * island.rows
     column = Majority(sigma**2 * clean_edge(good_rows, rows.dimension), 1 - min_share)
-    last = last_round(rows, weights / weights.sum(), island.landmark, column, rng)
-    return last if last.weights.sum() >= column.least_weight else None
+    weights, mean, spectrum, _ = last_round(rows, start / start.sum(), island.landmark, column, rng)
+    heaviest = np.sort(weights)[::-1][: int(np.ceil(GOOD_ROWS_KEPT * good_rows))]
+    scaled = np.minimum(weights / np.median(heaviest[heaviest > 0]), 1)
+    if weights.sum() < column.least_weight or scaled.sum() < LEAST_GOOD_WEIGHT * good_rows:
+        return None
+    return Filtered(scaled, mean, float(np.sqrt(spectrum.variances[0])))

@@ -99,7 +99,7 @@ def sift(rows: Rows, eligible: Mask, good_rows: float, sigma: float, rng: np.ran
         if weights.sum() < column.least_weight:
             continue
         coordinates = rows.project(mean, directions).T[positions]
-        count = min(int(np.ceil(CANDIDATES / column.share)), np.count_nonzero(weights))
+        count = min(int(np.ceil(CANDIDATES / column.share)), int(np.count_nonzero(weights)))
         drawn = rng.choice(len(positions), count, replace=False, p=weights[positions] / weights.sum())
         reach = REACH * np.sqrt(variance * len(directions))
         support = GOOD_ROWS_REACHED * GOOD_ROWS_KEPT * good_rows

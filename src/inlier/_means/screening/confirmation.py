@@ -42,9 +42,9 @@ def confirm(survey: Survey, proposal: Proposal, eligible: Mask, rng: np.random.G
     pardoned = survey.positions[proposal.pardoned]
 
     def cut(values: Floats, blur: float, dimension: float = survey.rows.dimension) -> None:
-        beyond = np.quantile(values[passed], SETTLED_SHARE)
+        beyond = float(np.quantile(values[passed], SETTLED_SHARE))
         if len(pardoned):
-            beyond = max(beyond, np.quantile(values[pardoned], 0.99))
+            beyond = max(beyond, float(np.quantile(values[pardoned], 0.99)))
         limit = min(upper_cuts(blurred(values[kept], blur, rng), 1, dimension, beyond), default=np.inf)
         # A valley that was only just significant in the subsample may not be so again. Its cut then stands.
         if limit == np.inf and (values[failed][kept[failed]] > values[passed].max()).any():

@@ -78,9 +78,9 @@ class Core:
             deviation = np.hypot(self.along(cut.direction).std(), blur_along(cut.direction, self._blur))
             return float(np.median(offsets @ cut.direction)), float(deviation)
         squared = np.vecdot(offsets, offsets)
-        distance = np.sqrt(max(np.median(squared) - np.median(self.squared), np.finfo(np.float32).tiny))
+        distance = np.sqrt(np.maximum(np.median(squared) - np.median(self.squared), np.finfo(np.float32).tiny))
         whitened = np.median(self.shape.distances(squared, self.shape.directions @ offsets.T))
-        return float(distance), float(distance / np.sqrt(max(whitened**2 - self._dimension, 1)))
+        return float(distance), float(distance / np.sqrt(max(float(whitened) ** 2 - self._dimension, 1)))
 
     @property
     def _trace(self) -> float:

@@ -28,7 +28,7 @@ class Screened(NamedTuple):
 
     Attributes:
         weights: Each row's chance of being good.
-        distances: Each row's Mahalanobis distance from the good rows; inf if it holds NaN.
+        distances: Each row's Mahalanobis distance from the good rows; not finite for a broken row.
         near: A point among the good rows.
     """
 
@@ -39,18 +39,18 @@ class Screened(NamedTuple):
     has_majority: bool = True
 
 
-def screen(rows: Rows, eligible: Mask, min_share: float, rng: np.random.Generator, looks: int = LOOKS) -> Screened:
+def screen(rows: Rows, eligible: Mask, rng: np.random.Generator, looks: int = LOOKS) -> Screened:
     """Screen the `eligible` rows, at least half of which are good."""
     pool = np.flatnonzero(eligible)
     positions = rng.choice(pool, min(sample_size(rows, LEAST_SAMPLE, np.inf), len(pool)), replace=False)
-    seen = survey(rows, positions, min_share, np.inf)
+    seen = survey(rows, positions, 0.5, np.inf)
     if (repeated := repeated_majority(seen.sample, seen.drawn)) is not None:
         return _around_repeated(seen, repeated, eligible)
     seen, proposal = _propose_in_settled_units(seen, len(pool), rng)
     verdict = confirm(seen, proposal, eligible, rng)
     if looks > 1 and seen.drawn < len(pool) and any(len(clump.rows) <= SMALL_CLUMP_ROWS for clump in proposal.clumps):
-        return screen(rows, verdict.kept, min_share, rng, looks - 1)
-    distances = np.where(np.isnan(verdict.distances), np.inf, verdict.distances)
+        return screen(rows, verdict.kept, rng, looks - 1)
+    distances = verdict.distances
     core, near = proposal.core, proposal.core.centre * seen.units
 
     # Weights serve better than cuts where the rows are Gaussian balls that overlap.
@@ -83,4 +83,4 @@ def _propose_in_settled_units(seen: Survey, population: int, rng: np.random.Gene
 def _around_repeated(seen: Survey, repeated: Floats, eligible: Mask) -> Screened:
     radii = seen.rows.radii(repeated)
     kept = eligible & (radii <= rounding_of(repeated, seen.sample.dtype))
-    return Screened(kept.astype(np.float64), np.where(np.isnan(radii), np.inf, radii), repeated * seen.units, 0.0)
+    return Screened(kept.astype(np.float64), radii, repeated * seen.units, 0.0)

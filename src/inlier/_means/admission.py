@@ -1,0 +1,48 @@
+"""What both functions do to their rows first: count the broken ones, and narrow the wide ones."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from inlier._checks import describe_non_finite, too_few_finite
+from inlier._rows import Rows, is_wide, span_of
+from inlier._types import Floats, Indices
+
+# Rows looked at for NaN before all are. They miss a share of NOTABLE_SHARE two times in a million.
+PROBE_ROWS = 256
+# Rows are seldom missing at random, so leaving out more than this share may itself move the mean.
+NOTABLE_SHARE = 0.05
+# Columns read to choose a central row of wide data.
+PROBE_COLUMNS = 256
+
+
+class Admitted(NamedTuple):
+    """The rows to work on, the map that takes points back to the caller's columns, and any doubts so far."""
+
+    rows: Rows
+    lift: Callable[[Floats], Floats]
+    doubts: list[str]
+
+
+def admit(rows: Rows, min_share: float, rng: np.random.Generator) -> Admitted:
+    if not is_wide(rows) and np.isfinite(rows.take(rng.choice(rows.n, min(PROBE_ROWS, rows.n), replace=False))).all():
+        return Admitted(rows, np.asarray, [])
+    broken, counts = rows.non_finite()
+    if np.count_nonzero(~broken) < min_share * rows.n:
+        raise too_few_finite(broken, counts, min_share)
+    doubts = []
+    if broken.mean() > NOTABLE_SHARE and broken.sum() > 1:
+        doubts.append(f"{describe_non_finite(broken, counts)}. They were counted as bad.")
+    if not is_wide(rows):
+        return Admitted(rows, np.asarray, doubts)
+    span = span_of(rows.source, _central_row(rows, np.flatnonzero(~broken), min_share, rng))
+    return Admitted(span.rows, span.lift, doubts)
+
+
+def _central_row(rows: Rows, finite: Indices, min_share: float, rng: np.random.Generator) -> int:
+    """The row whose neighbours are nearest. A Gram matrix is most exact around its origin."""
+    probe = rows.source.take_columns(np.sort(rng.choice(rows.d, PROBE_COLUMNS, replace=False)))[finite]
+    with np.errstate(over="ignore"):
+        reach = [np.quantile(np.abs(probe - row).max(axis=1), min_share / 2, method="higher") for row in probe]
+    return int(finite[np.argmin(reach)])
