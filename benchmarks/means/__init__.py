@@ -1,0 +1,1 @@
+"""`list_means` and `mean` beside clusterings and medians."""
