@@ -34,8 +34,7 @@ def sigma_too_small(sigma: float, min_share: float) -> InputValueError:
     )
 
 
-def warn_of(doubts: list[str]) -> tuple[str, ...]:
-    """Issue each doubt as a warning at the line that called the public function, and return them for its result."""
+def warn_of(doubts: tuple[str, ...]) -> None:
+    """Issue each doubt as a warning at the line that called the public function."""
     for doubt in doubts:
         warnings.warn(doubt, InlierWarning, stacklevel=3)
-    return tuple(doubts)

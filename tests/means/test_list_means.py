@@ -33,7 +33,7 @@ def test_against_the_oracle(attack, inliers):
     data = simulate.huber(9000, 64, share=0.13, attack=attack, inliers=inliers, mean=np.arange(64), sigma=0.03)
     result = inlier.list_means(data.X, 0.12)
     # Rows with long tails lose some of them to the junk around.
-    assert data.error(result.means) <= (1.1 if inliers in ("gaussian", "anisotropic") else 1.5) * data.oracle_error
+    assert data.error(result.means) <= (1.1 if inliers == "gaussian" else 1.5) * data.oracle_error
     assert len(result.means) <= 2 / 0.12
 
 

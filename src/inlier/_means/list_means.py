@@ -11,7 +11,7 @@ from inlier._means.admission import admit
 from inlier._means.grouping.groups import Group, check_least_share, find_groups, nest, rival_groups
 from inlier._means.guarantee import TIGHT, checked_by_sift, sift_alone
 from inlier._means.results import ListMeansResult
-from inlier._rows import Rows
+from inlier._rows import Rows, threads_suited_to
 from inlier._types import Seed
 
 # In parts of min_share: a group loses less than this to its neighbours.
@@ -46,17 +46,24 @@ def list_means(
     given, min_share, sigma = as_rows(X), as_share(min_share), as_optional_scale(sigma, "sigma")
     check_choice(method, "method", ("auto", "sift"))
     check_least_share(min_share)
-    generator = as_generator(rng)
-    rows, lift, doubts = admit(given, min_share, generator)
+    with threads_suited_to(given.n * given.d):
+        result = _list_means(given, min_share, sigma, method, as_generator(rng))
+    warn_of(result.doubts)
+    return result
 
-    groups = [] if method == "sift" and sigma else find_groups(rows, min_share, generator)
+
+def _list_means(
+    given: Rows, min_share: float, sigma: float | None, method: str, rng: np.random.Generator
+) -> ListMeansResult:
+    rows, lift, doubts = admit(given, min_share, rng)
+    groups = [] if method == "sift" and sigma else find_groups(rows, min_share, rng)
     scale = sigma or _typical_sigma(groups)
     if method == "sift" and scale:
-        groups = sift_alone(rows, min_share, scale, generator)
+        groups = sift_alone(rows, min_share, scale, rng)
     else:
         if sigma and (tightest := min(group.sigma for group in rival_groups(groups))) > TIGHT * sigma:
             doubts.append(f"sigma={sigma:g} looks too small: the tightest group has {tightest:.3g}.")
-        groups = checked_by_sift(rows, groups, min_share, scale, exact=sigma is not None, rng=generator)
+        groups = checked_by_sift(rows, groups, min_share, scale, exact=sigma is not None, rng=rng)
         if (largest := max(group.rows.mean() for group in groups)) < SHORTFALL * min_share:
             doubts.append(f"No group holds min_share={min_share:g} of the rows: the largest has {largest:.1%}.")
 
@@ -68,7 +75,7 @@ def list_means(
         sigmas=np.array([group.sigma for group in groups]),
         parents=parents,
         labels=labels,
-        doubts=warn_of(doubts),
+        doubts=tuple(doubts),
     )
 
 

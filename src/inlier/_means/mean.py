@@ -13,7 +13,7 @@ from inlier._means.papers.filter import spectral_filter
 from inlier._means.results import MeanResult
 from inlier._means.screening.screen import Screened, screen
 from inlier._numerics.columns import safe_unit
-from inlier._rows import Rows
+from inlier._rows import Rows, threads_suited_to
 from inlier._types import Floats, Seed
 
 # Shares that differ by no more than this cannot be told apart.
@@ -48,17 +48,22 @@ def mean(
     check_choice(method, "method", ("auto", "filter"))
     if method == "filter" and min_share < 0.5:
         raise InputValueError(f"min_share is {min_share}, but method='filter' needs a majority. Use list_means.")
-    generator = as_generator(rng)
-    rows, lift, doubts = admit(given, min_share, generator)
+    with threads_suited_to(given.n * given.d):
+        result = _mean(given, min_share, sigma, method, as_generator(rng))
+    warn_of(result.doubts)
+    return result
 
+
+def _mean(given: Rows, min_share: float, sigma: float | None, method: str, rng: np.random.Generator) -> MeanResult:
+    rows, lift, doubts = admit(given, min_share, rng)
     rivals: list[Floats] = []
     if method == "auto":
-        found, rivals = _automatic(rows, min_share, sigma, generator)
+        found, rivals = _automatic(rows, min_share, sigma, rng)
     elif sigma is None:
-        found = screen(rows, np.ones(rows.n, bool), generator)
-        found = _filtered(rows, np.ones(rows.n), min_share, found.sigma, generator) if found.sigma else found
+        found = screen(rows, np.ones(rows.n, bool), rng)
+        found = _filtered(rows, np.ones(rows.n), min_share, found.sigma, rng) if found.sigma else found
     else:
-        found = _filtered(rows, np.ones(rows.n), min_share, sigma, generator)
+        found = _filtered(rows, np.ones(rows.n), min_share, sigma, rng)
 
     outliers, share = found.weights < 0.5, float(found.weights.mean())
     if rivals:
@@ -70,7 +75,7 @@ def mean(
     points = lift(np.vstack([rows.mean(found.weights, found.near), *rivals]))
     scores = np.nan_to_num(found.distances.astype(np.float64), nan=np.inf, posinf=np.inf)
     scores[outliers] += scores[~outliers].max()
-    return MeanResult(points[0], found.sigma, share, found.weights, scores, outliers, warn_of(doubts), points[1:])
+    return MeanResult(points[0], found.sigma, share, found.weights, scores, outliers, tuple(doubts), points[1:])
 
 
 def _automatic(

@@ -13,6 +13,9 @@ MIN_WINDOW_ROWS = 8
 TIED_SHARE = 0.1
 # With no more rows than this off its tie, a column says nothing of its own scale: they may all be outliers.
 RARE_SHARE = 0.01
+# Tight bad groups make a narrow window too narrow, and far ones make a wide window too wide. Units differ only if
+# both agree, and then follow the narrow one down to this many times below the wide.
+TIGHT_GROUP_ERROR = 4
 # How far off the scale of a tied column can be: near-copies of one image put it out by a factor of 100.
 TIED_ERROR = 100
 # Scales within these bounds can be raised to the fourth power in float32.
@@ -36,7 +39,8 @@ def weigh_columns(sample: Floats, share: float, max_ratio: float) -> Columns:
     values = np.sort(sample[:PROBE_ROWS].T, axis=1).astype(np.float64)
     d, n = values.shape
     with np.errstate(over="ignore"):
-        scales = _narrowest_window(values, share)
+        least, most = _narrowest_window(values, share), _narrowest_window(values, 0.5)
+        scales = np.clip(least, most / TIGHT_GROUP_ERROR, most)
         tie_size = max(round(TIED_SHARE * n), 3)
         tied = (values[:, tie_size - 1 :] == values[:, : max(n - tie_size + 1, 0)]).any(axis=1)
         untied_rows = np.full(d, n)
@@ -51,8 +55,9 @@ def weigh_columns(sample: Floats, share: float, max_ratio: float) -> Columns:
     silent = ~varying | (untied_rows <= max(RARE_SHARE * n, 1))
     scales[silent], blur[silent] = typical, _lower_median(blur[varying])
     # The scale of a tied column is too rough to compare closely, and a few rows give scales that differ by chance.
-    smooth = scales[~tied & ~silent]
-    ratio = max(smooth.max(initial=0) / smooth.min(initial=np.inf), scales.max() / scales.min() / TIED_ERROR)
+    smooth = ~tied & ~silent
+    lower, upper = np.where(smooth, least, scales), np.where(smooth, most, scales)
+    ratio = max(lower[smooth].max(initial=0) / upper[smooth].min(initial=np.inf), lower.max() / upper.min() / TIED_ERROR)
     if ratio > max_ratio * (1 + 100 / n):
         return Columns(scales, blur)
     unit = safe_unit(typical)

@@ -8,6 +8,8 @@ from inlier._types import Floats
 # that any flat or single-peaked law gives.
 GAUSSIAN_HALVES = 2.65
 UNIFORM_SLICES = 3.46
+# This far beyond UNIFORM_SLICES, there is a valley between two large sets.
+VALLEY = 3.8
 # Sets further apart than this are separate. It leaves room above UNIFORM_SLICES for the noise of small sets.
 GULF = 4.5
 

@@ -60,7 +60,7 @@ def upper_cuts(
 def _bulk(ordered: Floats) -> tuple[float, float]:
     """The centre and deviation of the shortest half, counting ties once so that they cannot shrink it to nothing."""
     distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
-    half = len(distinct) // 2
+    half = min(max((len(distinct) - 1) // 2, 1), len(distinct) - 1)
     widths = distinct[half:] - distinct[: len(distinct) - half]
     start = np.argmin(widths)
     # The shortest half of a Gaussian is 1.35 deviations wide.

@@ -8,6 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from typing import TypeVar
 
@@ -18,28 +19,45 @@ T = TypeVar("T")
 
 # Measured: below this many blocks, threads save less than they lose to the BLAS threads that are still spinning.
 MIN_PARALLEL_ITEMS = 32
+# Measured: smaller inputs are as fast on one thread, and up to thirty times faster when other programs are running.
+MIN_THREADED_VALUES = 2**23
 
 # The BLAS thread count belongs to the process, so only one caller at a time may lower it and put it back.
-_borrowing_threads = threading.Lock()
+_borrowing = threading.Lock()
 
 
 def map_in_threads(work: Callable[[S], T], items: Sequence[S]) -> Iterator[T]:
     """`map(work, items)` on as many threads as BLAS is allowed, with few results waiting at a time."""
-    if len(items) < MIN_PARALLEL_ITEMS or not _borrowing_threads.acquire(blocking=False):
+    if len(items) < MIN_PARALLEL_ITEMS:
         yield from map(work, items)
         return
-    try:
-        workers = max((library["num_threads"] for library in _blas().info()), default=1)
-        with _blas().limit(limits=1), ThreadPoolExecutor(workers) as pool:
-            pending: deque[Future[T]] = deque()
-            for item in items:
-                pending.append(pool.submit(work, item))
-                if len(pending) > 2 * workers:
-                    yield pending.popleft().result()
-            while pending:
+    with _borrowed_threads() as workers, ThreadPoolExecutor(workers) as pool:
+        pending: deque[Future[T]] = deque()
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > 2 * workers:
                 yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def threads_suited_to(values: int) -> AbstractContextManager[object]:
+    """Holds BLAS to one thread while it works on an input of so few `values` that more would only get in the way."""
+    return _borrowed_threads() if values < MIN_THREADED_VALUES else nullcontext()
+
+
+@contextmanager
+def _borrowed_threads() -> Iterator[int]:
+    """Lowers BLAS to one thread, and gives the number that it had."""
+    if not _borrowing.acquire(blocking=False):
+        yield 1
+        return
+    try:
+        threads = max((library["num_threads"] for library in _blas().info()), default=1)
+        with _blas().limit(limits=1):
+            yield threads
     finally:
-        _borrowing_threads.release()
+        _borrowing.release()
 
 
 @cache

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inlier._numerics.separation import GULF, UNIFORM_SLICES, separation
+from inlier._numerics.separation import GULF, VALLEY, separation
 from inlier._numerics.valleys import upper_cuts
 from inlier._types import Floats, Mask
 
@@ -62,7 +62,7 @@ def boundary_between(inner: Part, outer: Part, across: float, around: float, dim
         return Boundary(across, around, is_gulf, is_cliff, has_step=False, has_tail=has_tail)
     contrast = sizes[0] / sizes[1] * (outer.spread / inner.spread) ** (min(dimension, STEP_DIMENSIONS) / 2)
     has_step = TAIL_RATIO / 2 * sizes[1] > sizes[0] and outer.spread > 2 * inner.spread and contrast > STEP
-    has_step = has_step or around > max(across, 1.1 * UNIFORM_SLICES)
+    has_step = has_step or around > max(across, VALLEY)
     return Boundary(across, around, is_gulf, is_cliff, has_step=bool(has_step), has_tail=False)
 
 

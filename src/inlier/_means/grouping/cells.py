@@ -24,6 +24,12 @@ FULL_PULL = 4
 NEGLIGIBLE = -16.0
 
 
+class Cell(NamedTuple):
+    centre: Floats
+    radius: float
+    is_scatter: bool
+
+
 @dataclass(frozen=True)
 class Cells:
     """Each cell is a Student law that ends at its `reach`.
@@ -44,6 +50,9 @@ class Cells:
     is_point: Mask
     is_scatter: Mask
     law: Student
+
+    def __getitem__(self, cell: int) -> Cell:
+        return Cell(self.centres[cell], self.radii[cell], self.is_scatter[cell])
 
     def log_density(self, squared: Floats) -> Floats:
         """Each cell's weighted log-density at the squared distances (k, n)."""

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inlier._means.grouping.cells import MIN_CELL_ROWS, Cells
+from inlier._means.grouping.cells import MIN_CELL_ROWS, Cell
 from inlier._numerics.separation import GAUSSIAN_HALVES, GULF, UNIFORM_SLICES, best_split
 from inlier._numerics.spectrum import clean_edge, population_variance, top_of_rows
 from inlier._numerics.valleys import upper_cuts
-from inlier._types import Floats, Mask
+from inlier._types import Floats, Indices
 
 POWER_STEPS = 4
 # Rows are pulled in to this many median radii, so that no single row decides a direction.
@@ -22,24 +22,25 @@ HOLLOW = 0.7
 
 
 class Cut(NamedTuple):
-    """Which rows are on the second side, a point among the rows of each side, and the radius of a cut by radius."""
+    """Each row's part, and for each part a point among its rows and a fence. `separation` is that of the best cut."""
 
-    side: Mask
+    parts: Indices
     centres: Floats
-    fence: float = np.inf
+    fences: Floats
+    separation: float
 
 
-def cut_cell(members: Floats, cells: Cells, cell: int, d: int, group_rows: int, rng: np.random.Generator) -> Cut | None:
+def cut_cell(members: Floats, cell: Cell, d: int, group_rows: int, rng: np.random.Generator) -> Cut | None:
     """The best cut of `members`, which are overwritten; or None if no group of `group_rows` could hide among them."""
-    centre, radius = cells.centres[cell], cells.radii[cell]
-    members -= centre.astype(members.dtype)
-    lengths = np.sqrt(np.vecdot(members, members)).astype(np.float64) / radius
+    members -= cell.centre.astype(members.dtype)
+    lengths = np.sqrt(np.vecdot(members, members)).astype(np.float64) / cell.radius
+    members *= (1 / cell.radius / np.maximum(lengths / LONGEST_ROW, 1)).astype(members.dtype)[:, None]
+    offsets = members.astype(np.float32, copy=False)
     log_lengths = np.log(np.maximum(lengths, np.finfo(members.dtype).eps ** 2))
     log_fence, around = best_split(log_lengths, MIN_CELL_ROWS)
-    fence = np.exp(log_fence)
-    if not cells.is_scatter[cell]:
-        members *= (1 / radius / np.maximum(lengths / LONGEST_ROW, 1)).astype(members.dtype)[:, None]
-        offsets = members.astype(np.float32, copy=False)
+    fence, is_right, across = np.exp(log_fence), np.zeros(len(members), bool), 0.0
+
+    if not cell.is_scatter:
         (top_variance,), (direction,) = top_of_rows(offsets, 1, rng, POWER_STEPS)
         along = offsets @ direction.astype(np.float32)
         middle, across = best_split(along, MIN_CELL_ROWS)
@@ -47,13 +48,20 @@ def cut_cell(members: Floats, cells: Cells, cell: int, d: int, group_rows: int, 
         if is_round and _has_gaussian_moments(lengths**2, along, across, d):
             # A dense core at the very centre shows in no direction, but its rows stand out for their closeness.
             fence = np.exp(-min(upper_cuts(-log_lengths, group_rows // 2), default=np.inf))
-        elif across < GULF and (valley := min(upper_cuts(lengths, MIN_CELL_ROWS, d), default=np.inf)) < np.inf:
-            fence = valley
-        elif around <= max(across, UNIFORM_SLICES) and 0 < np.sum(side := along > middle) < len(side):
-            sides = np.array([~side / np.sum(~side), side / np.sum(side)], np.float32)
-            return Cut(side, centre + radius * (sides @ offsets))
-    side = lengths >= fence
-    return Cut(side, np.array([centre, centre]), fence * radius) if 0 < side.sum() < len(side) else None
+        else:
+            valley = min(upper_cuts(lengths, MIN_CELL_ROWS, d), default=np.inf) if across < GULF else np.inf
+            fence = valley if valley < np.inf or around <= max(across, UNIFORM_SLICES) else fence
+            # EM may undo a cut by radius, so it never takes the place of a cut across.
+            is_right = (along > middle) & (not is_round or fence == np.inf)
+
+    is_outer = lengths >= fence
+    is_right &= is_outer == (is_outer.mean() > 0.5)
+    kinds, parts = np.unique(2 * is_outer + is_right, return_inverse=True)
+    if len(kinds) == 1:
+        return None
+    weights = (parts == np.arange(len(kinds))[:, None]) / np.bincount(parts)[:, None]
+    centres = cell.centre + is_right.any() * cell.radius * (weights.astype(np.float32) @ offsets)
+    return Cut(parts, centres, np.where(kinds < 2, fence * cell.radius, np.inf), max(across, around))
 
 
 def _is_round(squared: Floats, top_variance: float, d: int, group_share: float) -> bool:

@@ -18,15 +18,13 @@ import numpy as np
 
 from inlier._means.grouping.splitting import Partition
 from inlier._means.grouping.tree import Node
-from inlier._numerics.separation import GULF
+from inlier._numerics.separation import GAUSSIAN_HALVES, GULF, VALLEY
 from inlier._numerics.student import UPPER_QUANTILE, is_scatter
 from inlier._types import Floats
 
-# The separation, beyond the 3.46 of a uniform law's slices, that shows a valley between two parts.
-VALLEY = 3.8
-# The median separation of an island's parts. Measured: 2.4 to 2.9 for Gaussian, Student and lognormal rows, and 3.05
-# to 4 for handwritten digits. In few dimensions the parts of any law are thin slices, and look uniform.
-CLASSES, FEW_DIMENSIONS = 3.0, 3
+# The upper quartile of the separations of an island's parts. Measured: up to 3.1 for Gaussian, Student and lognormal
+# rows, and 3.2 to 4.3 for handwritten digits. In few dimensions the parts of any law are thin slices, and look uniform.
+CLASSES, FEW_DIMENSIONS = 3.15, 3
 # A union with this share of its rows in balls adds nothing to them, unless it is a whole island of one or two.
 MOSTLY = 0.7
 # A union of small islands is a group if its neighbour's rows are this many times as far out as its own.
@@ -81,11 +79,12 @@ class _Chooser:
             for boundary, parts in joins
             if boundary.across > boundary.around and min(len(part.rows) for part in parts) >= self.least_rows
         ]
-        has_classes = self.dimension > FEW_DIMENSIONS and between_large and np.median(between_large) > CLASSES
+        has_classes = self.dimension > FEW_DIMENSIONS and between_large and np.quantile(between_large, 0.75) > CLASSES
         for boundary, parts in joins:
             for part in (part for part in parts if len(part.rows) >= self.least_rows):
-                if self._balls_making_up(part):
-                    if not part.parts:
+                if balls := self._balls_making_up(part):
+                    # A ball is listed alone, and again with a neighbour that may be a slice of the same population.
+                    if not part.boundary or (balls == 1 and part.boundary.across < GAUSSIAN_HALVES):
                         yield np.inf, part
                     continue
                 is_class = boundary.across > (boundary.around if has_classes else VALLEY)

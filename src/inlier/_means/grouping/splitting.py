@@ -4,21 +4,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inlier._means.grouping.cells import Cells, Seeds, Settled, settle
+from inlier._means.grouping.cells import MIN_CELL_ROWS, Cells, Seeds, Settled, settle
 from inlier._means.grouping.cuts import Cut, cut_cell
+from inlier._numerics.separation import VALLEY
 from inlier._rows import Rows
 from inlier._types import Floats, Indices, Mask
 
 STEPS_PER_ROUND = 2
 STEPS_AFTER_BIRTH = 8
 # Even splits need log2(cells) rounds. These are for lopsided ones, such as peeling off one group at a time.
-SPARE_ROUNDS = 8
+SPARE_ROUNDS = 16
 # Rounds that may end with no more cells than before, because EM undid their cuts.
 PATIENCE = 2
 # Cells of like radius whose centres are nearer than this many deviations, beyond sampling noise, are one ball.
 SAME_BALL, LIKE_RADIUS = 1.5, 1.15
 # A small cell this near to a large one may be a chip off it.
 CHIP = 3.5
+# Slices of one group have their centres within about this many radii of each other.
+SLICE_GAP = 0.6
 # Enough rows for a median that lies among them.
 SEED_ROWS = 65
 
@@ -40,7 +43,7 @@ def partition(sample: Floats, dimension: int, largest: int, rng: np.random.Gener
         for cell in np.flatnonzero((cells.counts > largest) & ~cells.is_point).tolist():
             members = np.flatnonzero(state.labels == cell)
             is_known = members.tobytes() in balls
-            cuts[cell] = None if is_known else cut_cell(sample[members], cells, cell, dimension, largest, rng)
+            cuts[cell] = None if is_known else cut_cell(sample[members], cells[cell], dimension, largest, rng)
             if cuts[cell] is None:
                 balls.add(members.tobytes())
         return cuts
@@ -56,6 +59,10 @@ def partition(sample: Floats, dimension: int, largest: int, rng: np.random.Gener
         most_cells, idle_rounds = max(most_cells, count), idle_rounds + 1 if count <= most_cells else 0
         if len(seeds.centres) == count or idle_rounds >= PATIENCE:
             break
+
+    if purges := _purges(sample, state, dimension, largest, rng):
+        state = settle(sample, rows, _with_cuts(state, purges), STEPS_PER_ROUND, rng)
+        cuts = cuts_of(state)
 
     # A group in the midst of several others can be shared out among them, too thinly to spoil any one ball.
     if sum(cut is None for cut in cuts.values()) >= 3:
@@ -75,9 +82,25 @@ def _with_cuts(state: Settled, cuts: dict[int, Cut | None]) -> Seeds:
     seeds = Seeds(state.cells.centres.copy(), state.cells.fences.copy(), state.labels)
     for cell, cut in cuts.items():
         if cut is not None:
-            seeds = seeds.with_cell(np.flatnonzero(state.labels == cell)[cut.side], cut.centres[1], seeds.fences[cell])
-            seeds.centres[cell], seeds.fences[cell] = cut.centres[0], min(seeds.fences[cell], cut.fence)
+            members, fences = np.flatnonzero(state.labels == cell), np.minimum(cut.fences, seeds.fences[cell])
+            seeds.centres[cell], seeds.fences[cell] = cut.centres[0], fences[0]
+            for part in range(1, len(fences)):
+                seeds = seeds.with_cell(members[cut.parts == part], cut.centres[part], fences[part])
     return seeds
+
+
+def _purges(sample: Floats, state: Settled, d: int, largest: int, rng: np.random.Generator) -> dict[int, Cut | None]:
+    """Cuts that take a lump of junk out of a small cell, where that cell may be a slice of some group."""
+    cells, labels = state
+    gaps = Rows.of(cells.centres).distances(cells.centres, cells.radii) / np.square(cells.radii)[:, None]
+    beside = (gaps < SLICE_GAP**2 + np.add.outer(1 / cells.counts, 1 / cells.counts)) @ cells.counts
+    purges: dict[int, Cut | None] = {}
+    for cell in np.flatnonzero((cells.counts <= largest) & (cells.counts > largest / 5) & (beside > largest)).tolist():
+        if cells.counts[cell] > 4 * MIN_CELL_ROWS and not cells.is_point[cell]:
+            cut = cut_cell(sample[labels == cell], cells[cell], d, largest, rng)
+            if cut is not None and cut.separation > VALLEY:
+                purges[cell] = cut
+    return purges
 
 
 def _fused(sample: Floats, state: Settled, d: int, largest: int, rng: np.random.Generator) -> Seeds | None:
@@ -91,11 +114,12 @@ def _fused(sample: Floats, state: Settled, d: int, largest: int, rng: np.random.
     targets = np.arange(len(counts))
     for cell in np.flatnonzero(gaps.min(axis=1) < CHIP**2):
         host = gaps[cell].argmin()
-        if gaps[cell, host] < SAME_BALL**2 or (
-            counts[cell] <= largest < counts[host]
-            and cut_cell(sample[(labels == cell) | (labels == host)], cells, host, d, largest, rng) is None
-        ):
-            targets[cell] = host
+        is_twin = gaps[cell, host] < SAME_BALL**2
+        if not is_twin and counts[cell] <= largest < counts[host]:
+            members = sample[(labels == cell) | (labels == host)]
+            union = cells[host]._replace(centre=members.mean(axis=0, dtype=np.float64))
+            is_twin = cut_cell(members, union, d, largest, rng) is None
+        targets[cell] = host if is_twin else cell
     if np.array_equal(targets, np.arange(len(counts))):
         return None
     return Seeds(cells.centres, cells.fences, np.append(targets, -1)[labels])
