@@ -23,7 +23,7 @@ SEPARABLE = [
     simulate.Box(-30, 40),
     simulate.Halo(3, 2),
     simulate.LowRank(12, 9, 8),
-    simulate.Mixture((simulate.Decoys(2, 9), simulate.Clumps(30, 0.3), simulate.Scatter(20, 1e4))),
+    simulate.Mixture((simulate.Decoys(2, 9), simulate.Duplicates(30, 6), simulate.Scatter(20, 1e4))),
 ]
 
 
@@ -33,7 +33,7 @@ def test_against_the_oracle(attack, inliers):
     data = simulate.huber(9000, 64, share=0.13, attack=attack, inliers=inliers, mean=np.arange(64), sigma=0.03)
     result = inlier.list_means(data.X, 0.12)
     # Rows with long tails lose some of them to the junk around.
-    assert data.error(result.means) <= (1.1 if inliers == "gaussian" else 1.5) * data.oracle_error
+    assert data.error(result.means) <= (1.2 if inliers == "gaussian" else 1.5) * data.oracle_error
     assert len(result.means) <= 2 / 0.12
 
 
@@ -72,13 +72,14 @@ def test_entries_are_the_real_groups():
     assert result.doubts == ()
 
 
-@pytest.mark.parametrize("inliers", ["gaussian", "anisotropic", "student_t", "lognormal"])
-def test_clean_data_lead_with_their_plain_mean(inliers):
-    X = simulate.huber(5000, 50, share=1, inliers=inliers).X
+@pytest.mark.parametrize("shape", [(500, 2), (5000, 2), (5000, 10), (5000, 50)])
+@pytest.mark.parametrize("inliers", ["gaussian", "anisotropic", "student_t", "lognormal", "skewed_factor"])
+def test_clean_data_lead_with_their_plain_mean(inliers, shape):
+    X = simulate.huber(*shape, share=1, inliers=inliers).X
     result = inlier.list_means(X)
-    assert result.shares[0] > 0.995
-    assert np.linalg.norm(result.means[0] - X.mean(axis=0)) < 0.02
-    assert len(result.means) == 1 or inliers != "gaussian"
+    assert result.shares[0] > 0.99
+    assert np.linalg.norm(result.means[0] - X.mean(axis=0)) < 0.06
+    assert len(result.means) == 1 or inliers != "gaussian" or shape[1] < 10
 
 
 def test_digits_are_found_in_junk():

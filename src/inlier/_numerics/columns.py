@@ -57,7 +57,9 @@ def weigh_columns(sample: Floats, share: float, max_ratio: float) -> Columns:
     # The scale of a tied column is too rough to compare closely, and a few rows give scales that differ by chance.
     smooth = ~tied & ~silent
     lower, upper = np.where(smooth, least, scales), np.where(smooth, most, scales)
-    ratio = max(lower[smooth].max(initial=0) / upper[smooth].min(initial=np.inf), lower.max() / upper.min() / TIED_ERROR)
+    ratio = max(
+        lower[smooth].max(initial=0) / upper[smooth].min(initial=np.inf), lower.max() / upper.min() / TIED_ERROR
+    )
     if ratio > max_ratio * (1 + 100 / n):
         return Columns(scales, blur)
     unit = safe_unit(typical)

@@ -15,6 +15,8 @@ MAX_PASSES = 6
 SETTLED = 0.25
 # The error left after a step, over the step, is about this times the mean of p (1 - p) over a group's rows.
 DOUBT_LEVERAGE = 3.0
+# In median radii: how far from a hemmed-in cell's centre its rows keep their full weight.
+FULL_WEIGHT = 1.5
 
 
 class Confirmed(NamedTuple):
@@ -53,4 +55,7 @@ def _share(squared: Floats, cells: Cells, membership: Floats) -> tuple[Floats, P
     weights = cells.posterior(squared)
     labels = np.where(weights.any(axis=0), weights.argmax(axis=0), -1).astype(np.int16)
     in_group = membership.astype(weights.dtype) @ weights
+    # Where junk comes up to a cell's fence, its far rows are as likely junk as tail, and add more noise than signal.
+    hemmed = np.flatnonzero(cells.reach >= cells.fences)
+    weights[hemmed] /= np.maximum(squared[hemmed] / np.square(FULL_WEIGHT * cells.radii[hemmed, None]), 1)
     return weights, Partial([np.vecdot(in_group, 1 - in_group)], [labels])

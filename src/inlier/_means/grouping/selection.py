@@ -6,7 +6,7 @@ A node that is large enough is a group if it is
 - an *island*: a node with a gulf or a cliff all round it, and none inside;
 - a part of an island that stands out from its neighbour by a valley or a step;
 - any part of an island whose parts are all rather far apart. Real classes overlap, so they are listed at every level;
-- islands that only cliffs divide, as the core and the tail of a heavy-tailed law;
+- a union whose two parts no gulf divides, as the core and the tail of a heavy-tailed law;
 - a union of small islands that lies well apart from all else.
 
 Scatter, which has no variance, is never a group, and nor is a hollow slice of it.
@@ -18,7 +18,7 @@ import numpy as np
 
 from inlier._means.grouping.splitting import Partition
 from inlier._means.grouping.tree import Node
-from inlier._numerics.separation import GAUSSIAN_HALVES, GULF, VALLEY
+from inlier._numerics.separation import GAUSSIAN_HALVES, GULF, UNIFORM_SLICES, VALLEY
 from inlier._numerics.student import UPPER_QUANTILE, is_scatter
 from inlier._types import Floats
 
@@ -49,6 +49,17 @@ def _walk(node: Node) -> list[Node]:
     return nodes
 
 
+def _is_bridged(node: Node | None) -> bool:
+    """Whether nothing worse than a cliff lies between the node's own two parts."""
+    return bool(node and node.boundary and (node.boundary.has_tail or not node.boundary.is_gulf))
+
+
+def _tightest(node: Node) -> Node:
+    while node.parts:
+        node = node.parts[0]
+    return node
+
+
 class _Chooser:
     def __init__(self, sample: Floats, dimension: int, partition: Partition, least_rows: float) -> None:
         self.sample, self.dimension, self.least_rows = sample, dimension, least_rows
@@ -63,23 +74,18 @@ class _Chooser:
             return [pair for pair in [*whole, *self._inside_island(node)] if self._is_solid(pair[1])]
         first, second = node.parts
         found = self.within(first, node) + self.within(second, node)
-        if node.is_connected:
-            is_whole = (parent is None or not parent.is_connected) and self._is_solid(node)
-            return [*found, (GULF, node)] if is_whole else found
+        # Gulfs between small pieces, as between the values of a count, do not divide the whole.
+        if _is_bridged(node) and not _is_bridged(parent) and not self._balls_making_up(node):
+            return [*found, (GULF, node)] if self._is_solid(node) else found
         unlisted = len(node.rows) - len(np.unique(np.concatenate([[], *(group.rows for _, group in found)])))
         is_population = unlisted >= self.least_rows or (self._is_counts(node) and not self._is_counts(parent))
-        if is_population and self._is_apart(node, parent) and self._is_solid(node):
+        if is_population and not node.is_connected and self._is_apart(node, parent) and self._is_solid(node):
             found.append((GULF, node))
         return found
 
     def _inside_island(self, island: Node) -> Iterator[Ranked]:
         joins = [(node.boundary, node.parts) for node in _walk(island) if node.boundary]
-        between_large = [
-            boundary.across
-            for boundary, parts in joins
-            if boundary.across > boundary.around and min(len(part.rows) for part in parts) >= self.least_rows
-        ]
-        has_classes = self.dimension > FEW_DIMENSIONS and between_large and np.quantile(between_large, 0.75) > CLASSES
+        has_classes = self.dimension > FEW_DIMENSIONS and self._separation_of_parts(island, 0.75) > CLASSES
         for boundary, parts in joins:
             for part in (part for part in parts if len(part.rows) >= self.least_rows):
                 if balls := self._balls_making_up(part):
@@ -88,13 +94,29 @@ class _Chooser:
                         yield np.inf, part
                     continue
                 is_class = boundary.across > (boundary.around if has_classes else VALLEY)
-                if is_class or boundary.has_tail or (boundary.has_step and part is parts[0]):
+                is_core = boundary.has_step and part is parts[0] and not self._is_ball(_tightest(part))
+                if is_class or is_core or boundary.has_tail:
                     yield min(max(boundary.across, boundary.around), GULF), part
 
+    def _is_ball(self, node: Node) -> bool:
+        return not node.parts and bool(self.is_large_ball[node.cells[0]])
+
     def _balls_making_up(self, node: Node) -> int:
-        """How many large balls the node holds, or 0 unless it is mostly made of them."""
+        """How many distinct large balls the node holds, or 0 unless it is mostly made of them."""
         balls = self.cells.counts[node.cells][self.is_large_ball[node.cells]]
-        return len(balls) if balls.sum() > MOSTLY * len(node.rows) else 0
+        if balls.sum() <= MOSTLY * len(node.rows):
+            return 0
+        # In few dimensions the slices of any law can pass for balls, but they lie closer together.
+        return len(balls) if len(balls) == 1 or self._separation_of_parts(node, 0.5) > UNIFORM_SLICES else 0
+
+    def _separation_of_parts(self, node: Node, level: float) -> float:
+        """That quantile of the separations between the large parts of the node."""
+        separations = [
+            max(union.boundary.across, union.boundary.around if union.boundary.is_gulf else 0)
+            for union in _walk(node)
+            if union.boundary and min(len(part.rows) for part in union.parts) >= self.least_rows
+        ]
+        return float(np.quantile(np.minimum(separations, 2 * GULF), level)) if separations else 0.0
 
     def _is_counts(self, node: Node | None) -> bool:
         """Counts fall into repeated rows, some common and some rare, and are one population all the same."""
@@ -110,9 +132,11 @@ class _Chooser:
         return bool(np.median(self._squared(neighbour, node.centre)) > ISOLATION**2 * node.spread)
 
     def _is_solid(self, node: Node) -> bool:
-        if not node.parts and self.is_large_ball[node.cells[0]]:
+        if self._is_ball(node):
             return True
-        median, upper = np.quantile(self._squared(node, node.centre), [0.5, UPPER_QUANTILE])
+        # From its own mean, scatter to one side looks like a shell of even radius.
+        centre = node.centre if node.is_level or not _is_bridged(node) else _tightest(node).centre
+        median, upper = np.quantile(self._squared(node, centre), [0.5, UPPER_QUANTILE])
         return not (node.is_shell or is_scatter(median, upper, self.dimension))
 
     def _squared(self, node: Node, centre: Floats) -> Floats:
