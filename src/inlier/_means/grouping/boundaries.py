@@ -73,11 +73,11 @@ def _is_tail(small: Part, large: Part, dimension: int) -> bool:
     return not cuts
 
 
-def is_shell(part: Part) -> bool:
-    """Whether other rows carry on inwards from the part's inner edge, as they do for a slice of scatter."""
+def is_shell(part: Part, concentric: Mask) -> bool:
+    """Whether rows of `concentric` parts carry on inwards from the part's inner edge, as they do for a slice of scatter."""
     inner, outer = np.quantile(part.squared[part.holds], [0.1, 0.9])
     if outer <= SHELL_DEPTH**2 * inner:
         return False
-    just_inside = (part.squared < inner) & (part.squared > inner * np.sqrt(inner / outer)) & ~part.holds
+    just_inside = (part.squared < inner) & (part.squared > inner * np.sqrt(inner / outer)) & concentric & ~part.holds
     # A flat slice has 0.3 of its own count there.
     return bool(np.count_nonzero(just_inside) > 0.15 * part.holds.sum())

@@ -95,19 +95,24 @@ class _Chooser:
                     continue
                 is_class = boundary.across > (boundary.around if has_classes else VALLEY)
                 is_core = boundary.has_step and part is parts[0] and not self._is_ball(_tightest(part))
-                if is_class or is_core or boundary.has_tail:
+                # A ball is complete, so what lies beside it is something else.
+                is_beside_ball = self._is_mostly_balls(parts[part is parts[0]]) and not self._is_mostly_balls(part)
+                if is_class or is_core or is_beside_ball or boundary.has_tail:
                     yield min(max(boundary.across, boundary.around), GULF), part
 
     def _is_ball(self, node: Node) -> bool:
         return not node.parts and bool(self.is_large_ball[node.cells[0]])
 
+    def _is_mostly_balls(self, node: Node) -> bool:
+        return bool(self.cells.counts[node.cells] @ self.is_large_ball[node.cells] > MOSTLY * len(node.rows))
+
     def _balls_making_up(self, node: Node) -> int:
         """How many distinct large balls the node holds, or 0 unless it is mostly made of them."""
-        balls = self.cells.counts[node.cells][self.is_large_ball[node.cells]]
-        if balls.sum() <= MOSTLY * len(node.rows):
+        if not self._is_mostly_balls(node):
             return 0
+        count = int(self.is_large_ball[node.cells].sum())
         # In few dimensions the slices of any law can pass for balls, but they lie closer together.
-        return len(balls) if len(balls) == 1 or self._separation_of_parts(node, 0.5) > UNIFORM_SLICES else 0
+        return count if count == 1 or self._separation_of_parts(node, 0.5) > UNIFORM_SLICES else 0
 
     def _separation_of_parts(self, node: Node, level: float) -> float:
         """That quantile of the separations between the large parts of the node."""

@@ -14,6 +14,8 @@ from inlier._types import Floats, Indices
 # The widest separation and ratio of radii that each tier of joins may cross. Gulfs come last and cliffs just before,
 # or a tight part would sink into a far wider one before it had met its own neighbours.
 TIERS = ((GULF, CLIFF), (GULF, np.inf), (np.inf, np.inf))
+# In radii: the centres of two slices of one scatter differ only by noise, which is less than this.
+CONCENTRIC = 0.25
 
 
 @dataclass(eq=False)
@@ -94,7 +96,9 @@ class _Forest:
 
     def _node(self, a: int, cells: list[int]) -> Node:
         part = self._part(a)
-        return Node(cells, self.positions[part.holds], self.centres[a].copy(), part.spread, is_shell(part))
+        concentric = np.square(self.centres - self.centres[a]).sum(axis=1) < CONCENTRIC**2 * part.spread
+        hollow = is_shell(part, concentric[self.slot])
+        return Node(cells, self.positions[part.holds], self.centres[a].copy(), part.spread, hollow)
 
     def _join(self, a: int, b: int, boundary: Boundary) -> None:
         parts = self.nodes[a], self.nodes[b]

@@ -14,6 +14,12 @@ def blur_along(direction: Floats, blur: Floats) -> float:
     return float(np.linalg.norm(direction * blur))
 
 
+def blur_of_radii(radii: Floats, blur: Floats) -> float:
+    """A step of 2 b in one column lengthens a radius r by at most 2 b^2 / r."""
+    widest = float(blur.max())
+    return widest and widest**2 / max(widest, float(np.median(radii)) / 2)
+
+
 def blur_of_distances(blur: Floats) -> float:
     """The blur of Mahalanobis distances. Their variances include the columns' blur, so it is at most 1."""
     return 0.5 if blur.any() else 0.0

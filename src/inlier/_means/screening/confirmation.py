@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inlier._means.screening.blur import blur_along, blur_of_distances, blurred
+from inlier._means.screening.blur import blur_along, blur_of_distances, blur_of_radii, blurred
 from inlier._means.screening.proposal import Proposal
 from inlier._means.survey import Survey
 from inlier._numerics.valleys import upper_cuts
@@ -51,7 +51,7 @@ def confirm(survey: Survey, proposal: Proposal, eligible: Mask, rng: np.random.G
             limit = values[passed].max()
         kept[values > limit] = False
 
-    cut(radii, float(survey.blur.max()))
+    cut(radii, blur_of_radii(radii[passed], survey.blur))
     for direction, values in zip(proposal.directions, across, strict=True):
         cut(values, blur_along(direction, survey.blur), dimension=np.inf)
     cut(distances, blur_of_distances(survey.blur))

@@ -100,10 +100,12 @@ def _fit_balls(coordinates: Floats, squared: Floats, dimension: int, evidence: f
         if best.likelihood - fit.likelihood < (k + 2) / 2 * np.log(n):
             break
         fit = fit_mixture(best.weights[np.argsort(-best.mixture.shares)], coordinates, squared, dimension)
-    shares, means, variances, _ = fit.mixture
+        if fit.mixture.shares[0] < MIN_MAJORITY:
+            return None
+    _, means, variances, _ = fit.mixture
     offsets = means[1:] - means[0]
     distances = np.linalg.norm(offsets, axis=1)
-    if not len(offsets) or shares[0] < MIN_MAJORITY:
+    if not len(offsets):
         return None
     noise = (squared - np.square(coordinates).sum(axis=0)).mean() / (dimension - k)
     lumps = np.array([lumpiness(values, noise) for values in offsets / distances[:, None] @ coordinates])

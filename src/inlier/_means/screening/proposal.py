@@ -5,7 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from inlier._means.screening.blur import blur_along, blur_of_distances, blurred
+from inlier._means.screening.blur import blur_along, blur_of_distances, blur_of_radii, blurred
 from inlier._means.screening.clumps import Clump, find_clumps
 from inlier._means.screening.core import MEDIAN_ROWS, Core, Cut
 from inlier._numerics.valleys import upper_cuts
@@ -14,6 +14,8 @@ from inlier._types import Floats, Indices, Mask
 
 # Every round that finds something removes whole groups, so few are ever needed.
 MAX_ROUNDS = 12
+# In median radii.
+FAR = 2.0
 # Real data have valleys between their own classes, so a group is foreign only if it is far off: in the good rows' top
 # deviations, in their deviations along its own direction, or in the geometric mean of the two. Handwritten digits, the
 # colours of a photograph and a health survey reach 2.3, 7.7 and 3.3.
@@ -82,9 +84,10 @@ class _Screen:
         self.cuts: list[Cut] = []
         self.refused: Cut | None = None
         self.sigma = 0.0
-        # Far rows must go before a mean or a covariance is taken.
+        # Far rows must go before a mean is taken. Nearer ones wait, since a clump is cut more exactly by its moat.
         median = np.median(sample[:MEDIAN_ROWS], axis=0)
-        self._cut(np.arange(len(sample)), Rows.of(sample).radii(median), float(blur.max()))
+        radii = Rows.of(sample).radii(median)
+        self._cut(np.arange(len(sample)), radii, blur_of_radii(radii, blur), None, FAR * float(np.median(radii)))
         self.core = Core(sample, self.kept, median, dimension, blur, rng)
         self.clumps = self._cut_clumps()
 
@@ -96,7 +99,8 @@ class _Screen:
         self.sigma, self.refused = sigma, None
         for _ in range(MAX_ROUNDS):
             count, core = len(self.cuts), self.core
-            self._cut(core.positions, np.sqrt(core.squared), float(self.blur.max()))
+            radii = np.sqrt(core.squared)
+            self._cut(core.positions, radii, blur_of_radii(radii, self.blur))
             if len(self.cuts) == count:
                 for direction, values in core.telling_projections():
                     for sign in (1, -1):
