@@ -317,3 +317,34 @@ def test_sigma_ten_times_too_small_is_said(api, d, method):
     options = {} if method == "auto" else {"method": "filter" if api is Mean else "sift"}
     with pytest.raises((ValueError, inlier.InlierWarning), match=r"sigma=0\.1 .* too small"):
         api.fit(gaussian(3000, d), sigma=0.1, min_share=0.5, **options)
+
+
+@pytest.mark.parametrize("junk", [-9999, 1e6, 1e30, 1e75])
+@pytest.mark.parametrize("columns", ["one constant", "rare flags", "one flag", "counts"])
+def test_placeholders_in_tied_columns_are_outliers(columns, junk):
+    rng = np.random.default_rng(0)
+    X = {
+        "one constant": np.c_[np.full(1000, 7.0), gaussian(1000, 4)],
+        "rare flags": 1.0 * (rng.random((1000, 30)) < 0.02),
+        "one flag": 1.0 * (rng.random((1000, 1)) < 0.5),
+        "counts": 1.0 * rng.poisson(0.5, (1000, 10)),
+    }[columns]
+    X[:150, slice(None) if columns == "counts" else 0] = junk
+    result = inlier.mean(X)
+    assert result.outliers[:150].all()
+    assert result.outliers[150:].sum() <= 2
+    np.testing.assert_allclose(result.mean, X[150:].mean(axis=0), atol=0.02)
+    assert result.sigma > 0.1
+
+
+@pytest.mark.parametrize(("shape", "density"), [((5000, 20), 0.02), ((5000, 1), 0.3), ((300, 4096), 0.001)])
+def test_sparse_amounts_are_not_outliers(shape, density):
+    rng = np.random.default_rng(0)
+    X = (rng.random(shape) < density) * rng.normal(5, 2, shape)
+    assert inlier.mean(X).outliers.mean() < 0.01
+
+
+def test_constant_columns_do_not_shatter_a_group():
+    X = gaussian(100, 20)
+    X[:, 2:] = 7
+    assert len(inlier.list_means(X).means) == 1

@@ -1,19 +1,21 @@
 """What both functions do to their rows first: count the broken ones, and narrow the wide ones."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from inlier._checks import describe_non_finite, too_few_finite
+from inlier._numerics.columns import weigh_columns
 from inlier._rows import Rows, is_wide, span_of
-from inlier._types import Floats, Indices
+from inlier._types import Floats
 
 # Rows looked at for NaN before all are. They miss a share of NOTABLE_SHARE two times in a million.
 PROBE_ROWS = 256
 # Rows are seldom missing at random, so leaving out more than this share may itself move the mean.
 NOTABLE_SHARE = 0.05
-# Columns read to choose a central row of wide data.
+# Columns read to choose a central row of wide data, and to see its ties.
 PROBE_COLUMNS = 256
 
 
@@ -26,7 +28,8 @@ class Admitted(NamedTuple):
 
 
 def admit(rows: Rows, min_share: float, rng: np.random.Generator) -> Admitted:
-    if not is_wide(rows) and np.isfinite(rows.take(rng.choice(rows.n, min(PROBE_ROWS, rows.n), replace=False))).all():
+    may_skip_pass = not is_wide(rows) and min_share <= 1 - NOTABLE_SHARE
+    if may_skip_pass and np.isfinite(rows.take(rng.choice(rows.n, min(PROBE_ROWS, rows.n), replace=False))).all():
         return Admitted(rows, np.asarray, [])
     broken, counts = rows.non_finite()
     if np.count_nonzero(~broken) < min_share * rows.n:
@@ -36,13 +39,15 @@ def admit(rows: Rows, min_share: float, rng: np.random.Generator) -> Admitted:
         doubts.append(f"{describe_non_finite(broken, counts)}. They were counted as bad.")
     if not is_wide(rows):
         return Admitted(rows, np.asarray, doubts)
-    span = span_of(rows.source, _central_row(rows, np.flatnonzero(~broken), min_share, rng))
-    return Admitted(span.rows, span.lift, doubts)
-
-
-def _central_row(rows: Rows, finite: Indices, min_share: float, rng: np.random.Generator) -> int:
-    """The row whose neighbours are nearest. A Gram matrix is most exact around its origin."""
+    finite = np.flatnonzero(~broken)
     probe = rows.source.take_columns(np.sort(rng.choice(rows.d, PROBE_COLUMNS, replace=False)))[finite]
+    span = span_of(rows.source, int(finite[_central_row(probe, min_share)]))
+    units, blur = weigh_columns(rng.permutation(probe), 0.5, np.inf)
+    return Admitted(replace(span.rows, grain=float(np.median(units * blur))), span.lift, doubts)
+
+
+def _central_row(probe: Floats, min_share: float) -> int:
+    """The row whose neighbours are nearest. A Gram matrix is most exact around its origin."""
     with np.errstate(over="ignore"):
         reach = [np.quantile(np.abs(probe - row).max(axis=1), min_share / 2, method="higher") for row in probe]
-    return int(finite[np.argmin(reach)])
+    return int(np.argmin(reach))

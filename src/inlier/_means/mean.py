@@ -18,6 +18,8 @@ from inlier._types import Floats, Seed
 
 # Shares that differ by no more than this cannot be told apart.
 SHARE_TOLERANCE = 0.02
+# If the filter takes this part of the rows that passed every screen, either they hide much junk or sigma is wrong.
+HEAVY_FILTERING = 0.2
 
 
 def mean(
@@ -58,7 +60,11 @@ def _mean(given: Rows, min_share: float, sigma: float | None, method: str, rng: 
     rows, lift, doubts = admit(given, min_share, rng)
     rivals: list[Floats] = []
     if method == "auto":
-        found, rivals = _automatic(rows, min_share, sigma, rng)
+        found, rivals = _automatic(rows, min_share, rng)
+        if sigma is not None:
+            screened, found = found, _certified(rows, found, min_share, sigma, rng)
+            if found.weights.sum() < (1 - HEAVY_FILTERING) * screened.weights.sum():
+                doubts.append(f"sigma={sigma:g} may be too small: the rows that look good have {screened.sigma:.3g}.")
     elif sigma is None:
         found = screen(rows, np.ones(rows.n, bool), rng)
         found = _filtered(rows, np.ones(rows.n), min_share, found.sigma, rng) if found.sigma else found
@@ -78,9 +84,7 @@ def _mean(given: Rows, min_share: float, sigma: float | None, method: str, rng: 
     return MeanResult(points[0], found.sigma, share, found.weights, scores, outliers, tuple(doubts), points[1:])
 
 
-def _automatic(
-    rows: Rows, min_share: float, sigma: float | None, rng: np.random.Generator
-) -> tuple[Screened, list[Floats]]:
+def _automatic(rows: Rows, min_share: float, rng: np.random.Generator) -> tuple[Screened, list[Floats]]:
     """The screened rows, and the means of any other groups that could as well be the good one."""
     eligible, rivals = np.ones(rows.n, bool), []
     if min_share < 0.5:
@@ -95,12 +99,14 @@ def _automatic(
             other = screen(rows, rest, rng)
             if other.weights.mean() >= 0.5 - SHARE_TOLERANCE:
                 rivals = [rows.mean(other.weights, other.near)]
-    if sigma is None:
-        return found, rivals
-    # The filter's bound holds from any start that has lost no more than the bad share.
-    start = found.weights if share >= min_share - SHARE_TOLERANCE else np.ones(rows.n)
+    return found, rivals
+
+
+def _certified(rows: Rows, found: Screened, min_share: float, sigma: float, rng: np.random.Generator) -> Screened:
+    """The filter's bound holds from any start that has lost no more than the bad share."""
+    start = found.weights if found.weights.mean() >= min_share - SHARE_TOLERANCE else np.ones(rows.n)
     filtered = _filtered(rows, start, min_share, sigma, rng)
-    return found._replace(weights=filtered.weights, near=filtered.near, sigma=filtered.sigma), rivals
+    return found._replace(weights=filtered.weights, near=filtered.near, sigma=filtered.sigma)
 
 
 def _filtered(rows: Rows, start: Floats, min_share: float, sigma: float, rng: np.random.Generator) -> Screened:

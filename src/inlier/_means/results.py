@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from inlier._errors import InputValueError
+from inlier._text import brief, count_doubts
 from inlier._types import Floats, Indices, Mask
 
 
@@ -35,8 +36,8 @@ class MeanResult:
 
     def __repr__(self) -> str:
         return (
-            f"MeanResult(mean={_brief(self.mean)}, sigma={self.sigma:.4g}, share={self.share:.3f}, "
-            f"outliers={self.outliers.sum()} of {len(self.outliers)}{_count_doubts(self.doubts)})"
+            f"MeanResult(mean={brief(self.mean)}, sigma={self.sigma:.4g}, share={self.share:.3f}, "
+            f"outliers={self.outliers.sum()} of {len(self.outliers)}{count_doubts(self.doubts)})"
         )
 
 
@@ -85,14 +86,6 @@ class ListMeansResult:
 
     def __repr__(self) -> str:
         return (
-            f"ListMeansResult({len(self.means)} x {self.means.shape[1]} means, shares={_brief(self.shares)}, "
-            f"sigmas={_brief(self.sigmas)}{_count_doubts(self.doubts)})"
+            f"ListMeansResult({len(self.means)} x {self.means.shape[1]} means, shares={brief(self.shares)}, "
+            f"sigmas={brief(self.sigmas)}{count_doubts(self.doubts)})"
         )
-
-
-def _brief(values: Floats) -> str:
-    return "[" + ", ".join(f"{value:.4g}" for value in values[:4]) + (", ...]" if len(values) > 4 else "]")
-
-
-def _count_doubts(doubts: tuple[str, ...]) -> str:
-    return f", doubts={len(doubts)}" if doubts else ""

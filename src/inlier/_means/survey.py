@@ -55,6 +55,8 @@ class Survey:
 def sample_size(rows: Rows, least: float, most: float) -> int:
     """At least `least` rows, and up to `most` where the data are so many that this costs little."""
     affordable = min(MAX_SAMPLED_SHARE * rows.n, MAX_SAMPLED_VALUES / rows.d)
+    # Very wide rows give up some of their least sample, to keep memory in bounds.
+    least = np.clip(4 * MAX_SAMPLED_VALUES / rows.d, least / 8, least)
     return int(min(rows.n, max(least, min(most, affordable))))
 
 
@@ -75,9 +77,10 @@ def survey(rows: Rows, positions: Indices, share: float, max_unit_ratio: float) 
 def _weigh(rows: Rows, probe: Floats, share: float, max_unit_ratio: float) -> Columns:
     if rows.dimension == rows.d:
         return weigh_columns(probe, share, max_unit_ratio)
-    # Coordinates in a span are not columns: they share one unit, and have no ties.
+    # Coordinates in a span are not columns: they share one unit, and one blur.
     size = float(np.quantile(np.abs(probe).max(axis=1), share, method="higher"))
-    return Columns(np.full(rows.d, safe_unit(size) if size else 1.0), np.zeros(rows.d))
+    unit = safe_unit(size) if size else 1.0
+    return Columns(np.full(rows.d, unit), np.full(rows.d, rows.grain / (unit if rows.units is None else rows.units[0])))
 
 
 def _in_units(rows: Rows, sample: Floats, positions: Indices, columns: Columns) -> Survey:

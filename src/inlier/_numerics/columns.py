@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inlier._types import Floats
+from inlier._types import Floats, Indices, Mask
 
 # Enough rows to know a scale within a tenth, which is all that choosing units needs.
 PROBE_ROWS = 512
@@ -16,6 +16,8 @@ RARE_SHARE = 0.01
 # Tight bad groups make a narrow window too narrow, and far ones make a wide window too wide. Units differ only if
 # both agree, and then follow the narrow one down to this many times below the wide.
 TIGHT_GROUP_ERROR = 4
+# In typical scales of the other columns.
+PLACEHOLDER = 30
 # How far off the scale of a tied column can be: near-copies of one image put it out by a factor of 100.
 TIED_ERROR = 100
 # Scales within these bounds can be raised to the fourth power in float32.
@@ -43,8 +45,8 @@ def weigh_columns(sample: Floats, share: float, max_ratio: float) -> Columns:
         scales = np.clip(least, most / TIGHT_GROUP_ERROR, most)
         tie_size = max(round(TIED_SHARE * n), 3)
         tied = (values[:, tie_size - 1 :] == values[:, : max(n - tie_size + 1, 0)]).any(axis=1)
-        untied_rows = np.full(d, n)
-        scales[tied], untied_rows[tied] = _spread_beside_tie(values[tied], tie_is_good=share >= 0.5)
+        untied_rows, is_detached = np.full(d, n), np.zeros(d, bool)
+        scales[tied], untied_rows[tied], is_detached[tied] = _spread_beside_tie(values[tied], tie_is_good=share >= 0.5)
     varying = (scales > 0) & np.isfinite(scales)
     if not varying.any():
         return Columns(np.ones(d), np.zeros(d))
@@ -52,7 +54,9 @@ def weigh_columns(sample: Floats, share: float, max_ratio: float) -> Columns:
     # Ties can make a spread look tiny, as in a pixel that is nearly always on. Such a column is never magnified.
     scales[tied] = np.maximum(scales[tied], typical)
     blur = np.where(tied, 0.5, 0.5 * _lattice_step(values) / np.where(varying, scales, np.inf))
-    silent = ~varying | (untied_rows <= max(RARE_SHARE * n, 1))
+    # A far second value that is no flag's 1, and is out of all proportion to the other columns, is a placeholder.
+    is_placeholder = is_detached & (scales > max(PLACEHOLDER * typical, 1))
+    silent = ~varying | (untied_rows <= max(RARE_SHARE * n, 1)) | is_placeholder
     scales[silent], blur[silent] = typical, _lower_median(blur[varying])
     # The scale of a tied column is too rough to compare closely, and a few rows give scales that differ by chance.
     smooth = ~tied & ~silent
@@ -88,8 +92,8 @@ def _lattice_step(values: Floats) -> Floats:
     return np.where((repeats.sum(axis=1) > TIED_SHARE * values.shape[1]) & np.isfinite(smallest), smallest, 0)
 
 
-def _spread_beside_tie(values: Floats, tie_is_good: bool) -> tuple[Floats, Floats]:
-    """The median deviation of each sorted column's rows outside its largest tie, and their count."""
+def _spread_beside_tie(values: Floats, tie_is_good: bool) -> tuple[Floats, Indices, Mask]:
+    """The deviation of each sorted column's rows outside its largest tie, their count, and whether none is near."""
     d, n = values.shape
     columns = np.arange(d)
     starts = np.where(np.diff(values, axis=1, prepend=np.nan) != 0, np.arange(n), 0)
@@ -101,11 +105,15 @@ def _spread_beside_tie(values: Floats, tie_is_good: bool) -> tuple[Floats, Float
     if not tie_is_good:
         middle = np.minimum(middle + sizes * (middle > ends - sizes), n - 1)
     distances = np.abs(values - values[columns, middle, None])
-    beside = (values != tie[:, None]) & (distances > 0)
-    counts = beside.sum(axis=1)
-    spread = np.sort(np.where(beside, distances, np.inf), axis=1)[columns, np.maximum(counts - 1, 0) // 2]
-    # An even split between two values leaves no third.
-    return np.where(counts > 0, spread, values[:, -1] - values[:, 0]), n - sizes
+    apart = np.where(distances > 0, distances, np.inf)
+    beside = np.sort(np.where(values != tie[:, None], apart, np.inf), axis=1)
+    apart.sort(axis=1)
+    spread = beside[columns, np.maximum(np.isfinite(beside).sum(axis=1) - 1, 0) // 2]
+    low = apart[columns, np.isfinite(apart).sum(axis=1) // 10]
+    # Junk may be most of what lies off the tie, so the nearer values, and any step that recurs, set a limit.
+    step = np.where(apart[:, 0] == apart[:, min(2, n - 1)], apart[:, 0], np.inf)
+    spread = np.minimum(np.where(np.isfinite(spread), np.minimum(spread, 4 * low), low), TIED_ERROR * step)
+    return spread, n - sizes, low > spread / 2
 
 
 def _lower_median(values: Floats) -> float:

@@ -76,7 +76,7 @@ def top_deviation(rows: Floats, dimension: int, rng: np.random.Generator) -> flo
     if not (size := float(max(rows.max(), -rows.min()))):
         return 0.0
     n = len(rows)
-    centred = np.multiply(rows, 1 / size, out=np.empty(rows.shape, np.float32), casting="same_kind")
+    centred = np.divide(rows, size, out=np.empty(rows.shape, np.float32), casting="same_kind")
     centred -= np.full(n, 1 / n, np.float32) @ centred
     top = top_of_rows(centred, 1, rng, steps=6).variances[0] * n / (n - 1)
     average = float(np.vecdot(centred, centred).sum()) / ((n - 1) * dimension)

@@ -1,12 +1,13 @@
 """Row storage, and the passes over it."""
 
 from inlier._rows.kernels import Partial
-from inlier._rows.passes import Rows, is_usable
+from inlier._rows.passes import LARGEST_VALUE, Rows, is_usable
 from inlier._rows.source import ArraySource, BlockSource
 from inlier._rows.span import Span, is_wide, span_of
-from inlier._rows.threads import threads_suited_to
+from inlier._rows.threads import map_in_threads, threads_suited_to
 
 __all__ = [
+    "LARGEST_VALUE",
     "ArraySource",
     "BlockSource",
     "Partial",

@@ -33,11 +33,13 @@ class Rows:
         source: The storage.
         dimension: The dimension of the noise. It exceeds d when wide rows are held as coordinates in their own span.
         units: What each column is divided by, if anything. Points passed in and out are in these units.
+        grain: For coordinates in a span, the blur that the ties of the original columns call for.
     """
 
     source: BlockSource
     dimension: int
     units: Floats | None = None
+    grain: float = 0.0
 
     @classmethod
     def of(cls, array: NDArray[Any], dimension: int | None = None) -> Self:

@@ -73,7 +73,7 @@ def _is_round(squared: Floats, top_variance: float, d: int, group_share: float) 
 
 def _has_gaussian_moments(squared: Floats, along: Floats, across: float, d: int) -> bool:
     n, variance, top_variance = len(squared), squared.mean() / d, along.var()
-    if not top_variance:
+    if top_variance < 1e-12:
         return False
     # Mardia's kurtosis, and the skew along the top direction, in standard errors under a Gaussian.
     radial_variance = squared.var() / (2 * d * variance**2)

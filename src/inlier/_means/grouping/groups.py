@@ -23,6 +23,8 @@ MAX_SAMPLE_ROWS = 40_000
 LARGEST_CELL = 0.5
 # In parts of min_share. A group may lose its edges to its neighbours, and be unlucky in the subsample.
 SMALLEST_GROUP = 0.55
+# In standard errors: a group whose mean is this near to a larger one's adds nothing to the list.
+SAME_MEAN = 0.3
 # Fewer rows than this have no shape to judge by.
 MIN_SPLIT_ROWS = 6
 # With most rows bad, the robust scales of columns in the same units can differ by the number of groups.
@@ -56,10 +58,12 @@ def find_groups(rows: Rows, min_share: float, rng: np.random.Generator) -> list[
     size = sample_size(rows, min(GROUP_SAMPLE_ROWS / min_share, MAX_SAMPLE_ROWS), rows.d / min_share)
     seen = survey(rows, rng.choice(rows.n, min(size, MAX_SAMPLE_ROWS), replace=False), min_share, MAX_UNIT_RATIO)
     group_rows = min_share * seen.drawn
+    # Constant columns hold no noise.
+    d = rows.dimension if rows.dimension > rows.d else max(int((seen.sample != seen.sample[0]).any(axis=0).sum()), 1)
     largest = max(int(LARGEST_CELL * group_rows), MIN_SPLIT_ROWS)
-    sample, origin, parts = _partition_in_least_precision(seen.sample, rows.dimension, largest, rng)
-    root = grow_tree(sample, rows.dimension, parts.cells, parts.labels)
-    nodes = choose_groups(root, sample, rows.dimension, parts, SMALLEST_GROUP * group_rows)
+    sample, origin, parts = _partition_in_least_precision(seen.sample, d, largest, rng)
+    root = grow_tree(sample, d, parts.cells, parts.labels)
+    nodes = choose_groups(root, sample, d, parts, SMALLEST_GROUP * group_rows)
     # The spare column is for the label -1.
     membership = np.zeros((len(nodes), len(parts.cells.counts) + 1), bool)
     for held, node in zip(membership, nodes, strict=True):
@@ -67,8 +71,14 @@ def find_groups(rows: Rows, min_share: float, rng: np.random.Generator) -> list[
     cells = replace(parts.cells, centres=origin + parts.cells.centres)
     means, labels = confirm(seen.rows, cells, membership[:, :-1].astype(np.float64))
     sizes = membership[:, :-1] @ np.bincount(labels + 1, minlength=membership.shape[1])[1:]
-    groups = []
+    errors = np.sqrt([node.spread for node in nodes] / np.maximum(sizes, 1))
+    groups: list[Group] = []
+    listed: list[int] = []
     for entry in np.flatnonzero(sizes >= min(SMALLEST_GROUP * min_share * rows.n, sizes.max())):
+        gaps = np.linalg.norm(means[listed] - means[entry], axis=1)
+        if ((gaps < SAME_MEAN * np.minimum(errors[listed], errors[entry])) & (sizes[listed] > sizes[entry])).any():
+            continue
+        listed.append(entry)
         members = membership[entry][labels]
         groups.append(Group(means[entry] * seen.units, members, seen.deviation(members[seen.positions], rng)))
     return groups

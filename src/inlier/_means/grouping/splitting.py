@@ -14,8 +14,8 @@ STEPS_PER_ROUND = 2
 STEPS_AFTER_BIRTH = 8
 # Even splits need log2(cells) rounds. These are for lopsided ones, such as peeling off one group at a time.
 SPARE_ROUNDS = 16
-# Rounds that may end with no more cells than before, because EM undid their cuts.
-PATIENCE = 2
+# Rounds that may end with hardly more cells than before, because EM undid their cuts.
+PATIENCE, GROWTH = 2, 1.02
 # Cells of like radius whose centres are nearer than this many deviations, beyond sampling noise, are one ball.
 SAME_BALL, LIKE_RADIUS = 1.5, 1.15
 # A small cell this near to a large one may be a chip off it.
@@ -56,7 +56,7 @@ def partition(sample: Floats, dimension: int, largest: int, rng: np.random.Gener
         seeds = _with_cuts(state, cuts)
         if len(strays := np.flatnonzero(state.labels < 0)) > largest / 2:
             seeds = seeds.with_cell(strays, median_row(sample[strays]))
-        most_cells, idle_rounds = max(most_cells, count), idle_rounds + 1 if count <= most_cells else 0
+        most_cells, idle_rounds = max(most_cells, count), idle_rounds + 1 if count <= GROWTH * most_cells else 0
         if len(seeds.centres) == count or idle_rounds >= PATIENCE:
             break
 

@@ -125,7 +125,7 @@ def _starts(weights: Floats, coordinates: Floats) -> Iterator[Floats]:
     own = coordinates[:, weights.argmax(axis=0) == 0]
     centre = own.mean(axis=1, keepdims=True)
     variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(own)))
-    whitening = (axes / np.sqrt(np.maximum(variances, 1e-9 * variances[-1]))).T
+    whitening = (axes / np.sqrt(np.maximum(variances, 1e-9 * coordinates.var()))).T
     for direction in [axes[:, -1], *(telling_directions(whitening @ (own - centre))[:1] @ whitening)]:
         values = direction @ (coordinates - centre)
         values *= np.copysign(1, weights[0] @ values**3)

@@ -9,7 +9,7 @@ from inlier._means.screening.blur import blur_along, blur_of_distances, blur_of_
 from inlier._means.screening.clumps import Clump, find_clumps
 from inlier._means.screening.core import MEDIAN_ROWS, Core, Cut
 from inlier._numerics.valleys import upper_cuts
-from inlier._rows import Rows
+from inlier._rows import LARGEST_VALUE, Rows
 from inlier._types import Floats, Indices, Mask
 
 # Every round that finds something removes whole groups, so few are ever needed.
@@ -87,6 +87,7 @@ class _Screen:
         # Far rows must go before a mean is taken. Nearer ones wait, since a clump is cut more exactly by its moat.
         median = np.median(sample[:MEDIAN_ROWS], axis=0)
         radii = Rows.of(sample).radii(median)
+        self.kept &= radii < max(LARGEST_VALUE[np.dtype(np.float32)], float(radii.min()) * 2)
         self._cut(np.arange(len(sample)), radii, blur_of_radii(radii, blur), None, FAR * float(np.median(radii)))
         self.core = Core(sample, self.kept, median, dimension, blur, rng)
         self.clumps = self._cut_clumps()

@@ -28,9 +28,11 @@ def repeated_majority(sample: Floats, drawn: int) -> Floats | None:
 
 
 def _is_population(offsets: Floats) -> bool:
-    """Whether the other rows are counts or flags one step from the repeated row, or amounts that rise from it."""
+    """Whether the other rows are counts one step from the repeated row, amounts that rise from it, or sparse."""
     sizes = np.abs(offsets)
     steps = np.where(sizes > 0, sizes, np.inf).min(axis=0)
     are_counts = np.mean((sizes == steps)[sizes > 0]) > 0.6 and (offsets != offsets[0]).any()
     low, median = np.quantile(sizes.max(axis=1), [0.1, 0.5])
-    return bool(are_counts or ((offsets >= 0).all() and low < 0.6 * median))
+    are_amounts = low < 0.6 * median and np.mean(offsets[sizes > 0] > 0) > 0.9
+    are_sparse = np.mean(sizes > 0) <= 0.5 and np.mean(sizes.any(axis=0)) > 0.5
+    return bool(are_counts or are_amounts or are_sparse)
