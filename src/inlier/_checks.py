@@ -80,18 +80,19 @@ def as_generator(rng: Seed) -> np.random.Generator:
         raise InputValueError(f"rng is {rng!r}. Pass a non-negative integer or a numpy.random.Generator.") from error
 
 
-def describe_non_finite(broken: Mask, counts: Indices) -> str:
+def describe_non_finite(broken: Mask, counts: Indices, name: str = "X") -> str:
     """Says how many rows are `broken`, and in which columns, given the `counts` of such cells."""
     columns = _worst_columns(counts)
     named = ", ".join(f"{column} ({counts[column]} rows)" for column in columns[:MAX_COLUMNS_NAMED])
     others = f" and {len(columns) - MAX_COLUMNS_NAMED} more" if len(columns) > MAX_COLUMNS_NAMED else ""
     plural = "s" if len(columns) > 1 else ""
-    return f"{broken.sum()} of the {len(broken)} rows of X hold NaN or inf, in column{plural} {named}{others}"
+    return f"{broken.sum()} of the {len(broken)} rows of {name} hold NaN or inf, in column{plural} {named}{others}"
 
 
-def too_few_finite(broken: Mask, counts: Indices, min_share: float) -> NonFiniteError:
+def too_few_finite(broken: Mask, counts: Indices, min_share: float, name: str = "X") -> NonFiniteError:
     return NonFiniteError(
-        f"{describe_non_finite(broken, counts)}, so min_share={min_share:g} cannot be met. Drop or fill those columns.",
+        f"{describe_non_finite(broken, counts, name)}, so min_share={min_share:g} cannot be met. Drop or fill those "
+        "columns.",
         _worst_columns(counts),
     )
 
