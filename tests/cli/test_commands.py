@@ -34,28 +34,6 @@ def people(tmp_path):
     return save_csv(tmp_path / "people.csv", two_groups())
 
 
-@pytest.fixture
-def run(capsys):
-    def run(*arguments):
-        status = main(list(map(str, arguments)))
-        out, err = capsys.readouterr()
-        assert (status, err) == (0, "")
-        return out
-
-    return run
-
-
-@pytest.fixture
-def refuse(capsys):
-    def refuse(*arguments):
-        status = main(list(map(str, arguments)))
-        out, err = capsys.readouterr()
-        assert (status, out, err.count("\n")) == (2, "", 1)
-        return err
-
-    return refuse
-
-
 def cells_of(output, first):
     return next(line.split()[1:] for line in output.splitlines() if line.startswith(first + " "))
 

@@ -10,11 +10,11 @@ from argparse import Action, ArgumentParser
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from inlier._cli import list_means, mean
+from inlier._cli import list_locations, list_means, locate, mean
 from inlier._cli.options import in_flag_terms
 from inlier._errors import InlierError
 
-_COMMANDS = {"mean": mean, "list-means": list_means}
+_COMMANDS = {"mean": mean, "list-means": list_means, "locate": locate, "list-locations": list_locations}
 
 _BAD_INPUT = 2
 # What a shell reports for a process that SIGINT or SIGPIPE ended.

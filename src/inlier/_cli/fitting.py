@@ -3,7 +3,7 @@
 import warnings
 from argparse import Namespace
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from inlier._cli.options import given_options
 from inlier._cli.text import brief_list
@@ -13,12 +13,12 @@ from inlier._io import Table
 Result = TypeVar("Result")
 
 
-def fit(function: Callable[..., Result], table: Table, args: Namespace) -> Result:
-    """The result of `function` on the table's values, with the options in `args`."""
+def fit(function: Callable[..., Result], table: Table, args: Namespace, values: Any = None, **arrays: Any) -> Result:
+    """The result of `function` on the table's values, or on that view of them, with the options in `args`."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", InlierWarning)  # The report gives the same doubts.
         try:
-            return function(table.values, **given_options(args, function))
+            return function(table.values if values is None else values, **arrays, **given_options(args, function))
         except NonFiniteError as error:
             names = brief_list([f"{position} is {table.names[position]!r}" for position in error.columns])
             raise InputValueError(f"{error} Column {names}; choose others with --columns.") from error

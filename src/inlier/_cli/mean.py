@@ -7,8 +7,6 @@ import inlier
 from inlier._cli import options, report, source, text
 from inlier._cli.fitting import fit
 
-_SHOWN_COLUMNS = 20
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     source.add_file(parser)
@@ -29,13 +27,5 @@ def _describe(result: inlier.MeanResult, names: Sequence[str]) -> Iterator[str]:
     outliers = text.count(int(result.outliers.sum()), "outlier")
     yield f"{result.share:.1%} of the rows are good, with sigma {result.sigma:.4g}. Found {outliers}."
 
-    means = [result.mean, *result.alternatives]
-    rows = [["column", "mean", *(f"alternative {number}" for number in range(1, len(means)))]]
-    for column in text.ends(len(names), _SHOWN_COLUMNS):
-        if column is None:
-            rows.append([text.GAP] * len(rows[0]))
-        else:
-            rows.append([names[column], *(text.coordinate(mean[column], result.sigma) for mean in means)])
-    yield text.grid(rows)
-    if len(names) > _SHOWN_COLUMNS:
-        yield report.SEE_JSON
+    figures = {"mean": text.coordinates(result.mean, result.sigma)}
+    yield from report.by_column(names, figures | report.alternatives(result.alternatives, result.sigma))

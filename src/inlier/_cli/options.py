@@ -15,6 +15,8 @@ def whole_number(text: str) -> int:
 _FLAGS: dict[str, dict[str, Any]] = {
     "min_share": {"type": float, "metavar": "SHARE", "help": "the least share of rows that is good"},
     "sigma": {"type": float, "help": "a bound on the good rows' standard deviation in every direction"},
+    "noise": {"choices": ["gaussian", "laplace"], "help": "the law of the noise"},
+    "scale": {"type": float, "help": "the noise's scale; with --se, the factor on each standard error"},
     "method": {"help": "'auto' is the most accurate; any other runs that published algorithm alone"},
     "rng": {"type": whole_number, "metavar": "SEED", "help": "the seed for random draws"},
 }

@@ -3,18 +3,19 @@
 import dataclasses
 import json
 from argparse import ArgumentParser
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from inlier._cli.options import in_flag_terms
-from inlier._cli.text import brief_list, count
+from inlier._cli.text import GAP, brief_list, coordinates, count, ends, grid
 from inlier._io import Table
 
 SEE_JSON = "To see every column, pass --json."
 
-_PER_ROW_FIELDS = {"labels", "outliers", "scores", "weights"}
+_SHOWN_COLUMNS = 20
+_PER_ROW_FIELDS = {"labels", "outliers", "scores", "weights", "z"}
 
 
 def add_output(parser: ArgumentParser) -> None:
@@ -32,10 +33,25 @@ def as_text(table: Table, answer: Sequence[str], doubts: Sequence[str]) -> str:
     return "\n\n".join(filter(None, ["\n".join([*reading, *table.notes]), *answer, warnings]))
 
 
-def as_json(table: Table, result: Any) -> str:
-    """The fields of `result`, less the per-row ones, and an account of what was read."""
-    names = [field.name for field in dataclasses.fields(result) if field.name not in _PER_ROW_FIELDS]
-    fields = {name: _plain(getattr(result, name)) for name in names}
+def by_column(names: Sequence[str], figures: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    """A table with a line for each of the file's columns, under the headings of `figures`."""
+    lines = list(zip(names, *figures.values(), strict=True))
+    gap = [GAP] * len(lines[0])
+    shown = (gap if column is None else lines[column] for column in ends(len(names), _SHOWN_COLUMNS))
+    yield grid([["column", *figures], *shown])
+    if len(names) > _SHOWN_COLUMNS:
+        yield SEE_JSON
+
+
+def alternatives(points: Iterable[Any], spread: float) -> dict[str, list[str]]:
+    """The figures of the answers that the data could not rule out, for `by_column`."""
+    return {f"alternative {number}": coordinates(point, spread) for number, point in enumerate(points, 1)}
+
+
+def as_json(table: Table, result: Any, *, properties: Sequence[str] = ()) -> str:
+    """The public fields of `result`, less the per-row ones, then `properties` and an account of what was read."""
+    public = [field.name for field in dataclasses.fields(result) if not field.name.startswith("_")]
+    fields = {name: _plain(getattr(result, name)) for name in [*public, *properties] if name not in _PER_ROW_FIELDS}
     reading = {"rows": len(table.values), "columns": table.names, "left_out": table.left_out, "notes": table.notes}
     return json.dumps(fields | reading, allow_nan=False)
 

@@ -8,6 +8,7 @@ from inlier._cli.options import whole_number
 from inlier._io import Table, TextFormat, read_table
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+_COLUMNS_HELP = "the columns to use, such as x,y or 'dim_*' (default: all but text and ids)"
 
 
 def add_file(parser: ArgumentParser) -> None:
@@ -26,13 +27,15 @@ def add_file(parser: ArgumentParser) -> None:
     text.add_argument("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
 
 
-def add_columns(parser: ArgumentParser) -> None:
+def add_columns(parser: ArgumentParser, *aliases: str, help: str = _COLUMNS_HELP) -> None:
     parser.add_argument(
+        *aliases,
         "--columns",
+        dest="columns",
         type=lambda names: names.split(","),
         action="extend",
         metavar="NAMES",
-        help="the columns to use, such as x,y or 'dim_*' (default: all but text and ids)",
+        help=help,
     )
 
 

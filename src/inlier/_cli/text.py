@@ -3,6 +3,9 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 GAP = "..."
 
 _LEAST_DIGITS = 6
@@ -16,6 +19,10 @@ def coordinate(value: float, spread: float) -> str:
     ratio = abs(float(value)) / float(spread) if spread > 0 else math.inf
     needed = math.log10(ratio) + _DIGITS_OF_SPREAD if ratio > 0 else 0
     return f"{value:.{math.ceil(min(max(needed, _LEAST_DIGITS), _MOST_DIGITS))}g}"
+
+
+def coordinates(point: ArrayLike, spread: float) -> list[str]:
+    return [coordinate(value, spread) for value in np.ravel(point)]
 
 
 def count(number: int, noun: str) -> str:

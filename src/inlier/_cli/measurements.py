@@ -1,0 +1,55 @@
+"""Reading values that may each have a standard error, for `locate` and `list-locations`."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from inlier._cli import source
+from inlier._cli.text import brief_list
+from inlier._errors import InputValueError
+from inlier._io import Table
+from inlier._io.names import find_columns
+
+
+class Measurements(NamedTuple):
+    """The columns of values, and each row's standard error if the file gives one."""
+
+    table: Table
+    se: NDArray[Any] | None
+
+    @property
+    def y(self) -> NDArray[Any]:
+        """A single column is flat, so that its location is a number."""
+        return self.table.values[:, 0] if len(self.table.names) == 1 else self.table.values
+
+
+def add_arguments(parser: ArgumentParser, *, several: bool) -> None:
+    source.add_file(parser)
+    what = "the column of values" + (", or several such as x,y" if several else "")
+    source.add_columns(parser, "--column", help=f"{what} (default: the only column of numbers)")
+    parser.add_argument("--se", metavar="COLUMN", help="the column that holds each row's standard error")
+
+
+def read(args: Namespace, *, several: bool) -> Measurements:
+    """The chosen columns. `several` says whether the user may name more than one."""
+    table = source.read(args, [*args.columns, args.se] if args.columns and args.se else args.columns)
+    found = _split_off_errors(table, args.se) if args.se else Measurements(table, None)
+    names = found.table.names
+    if len(names) > 1 and not (several and args.columns):
+        raise InputValueError(
+            f"{len(names):,} columns could hold the values: {brief_list(names)}. Name one with --column."
+        )
+    return found
+
+
+def _split_off_errors(table: Table, name: str) -> Measurements:
+    position, *others = find_columns([name], table.names)
+    if others:
+        raise InputValueError(f"--se {name!r} matches {len(others) + 1:,} columns. Name one.")
+    kept = [column for column in range(len(table.names)) if column != position]
+    if not kept:
+        raise InputValueError(f"--se {name!r} leaves no column of values. Name another with --column.")
+    values = replace(table, values=table.values[:, kept], names=tuple(table.names[column] for column in kept))
+    return Measurements(values, table.values[:, position])
