@@ -3,10 +3,11 @@
 import argparse
 
 from benchmarks import machine
+from benchmarks.locations import suite as locations
 from benchmarks.means import suite as means
 
 # A suite is a function that takes `quick` and yields the blocks of its report.
-SUITES = {"means": means.report}
+SUITES = {"means": means.report, "locations": locations.report}
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 from threadpoolctl import threadpool_info
 
-PACKAGES = ("inlier", "numpy", "scikit-learn")
+PACKAGES = ("inlier", "numpy", "scikit-learn", "statsmodels")
 
 
 def describe() -> str:
