@@ -14,7 +14,7 @@ from inlier._types import Floats
 Signal = Callable[[Floats], NDArray[np.complex128]]
 
 VOTES = 24
-# Each stage narrows the interval by this factor. It goes wrong only if its phase is off by over 180 / NARROWING degrees.
+# Each stage narrows the interval by this factor. It fails only if its phase is off by over 180 / NARROWING degrees.
 NARROWING = 2.0
 # The last step looks at this many times, and at frequencies within this many 1 / T of the interval's middle.
 FINAL_TIMES, FINAL_REACH = 128, 12.0

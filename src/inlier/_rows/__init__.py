@@ -15,6 +15,7 @@ __all__ = [
     "Span",
     "is_usable",
     "is_wide",
+    "map_in_threads",
     "span_of",
     "threads_suited_to",
 ]

@@ -102,8 +102,8 @@ def estimate_column(
 ) -> Estimate:
     layout, median, doubts = look_at(y, se, law, scale, min_share, rng)
     if layout is None:
-        share = np.count_nonzero(y == median) / np.count_nonzero(~np.isnan(y))
-        return Estimate(median, 0.0, float(share), 0.0, np.empty(0), tuple(doubts), None, min_share)
+        share = float(np.count_nonzero(y == median) / np.count_nonzero(~np.isnan(y)))
+        return Estimate(median, 0.0, share, 0.0, np.empty(0), tuple(doubts), None, min_share)
     null = fit_null(histogram(y, se, layout, LIKELIHOOD_BINS), law, scale is not None, rng)
     if _is_off_target(null, layout, se is not None):
         layout = layout.refocused(null.location, null.scale)
@@ -112,7 +112,7 @@ def estimate_column(
     location, share, stderr = null.location, null.share, null.stderr
     if method == "fourier":
         location, share, stderr, _ = fourier_estimate(histogram(y, se, layout, FOURIER_BINS), law, null.scale, rng)
-    origin, unit = float(layout.centres[0]), layout.unit
+    origin, unit = float(layout.centres[0]), float(layout.unit)
     alternatives = origin + unit * null.rivals
     doubts += _doubts(null, alternatives, min_share, scale)
     scale = scale or unit * null.scale / layout.se_unit
@@ -134,7 +134,9 @@ def _doubts(null: Null, alternatives: Floats, min_share: float, scale: float | N
         remedy = f" Is scale={scale:g} too small?" if scale else ""
         doubts.append(f"Only {null.share:.0%} of the rows share one value, less than min_share={min_share:g}.{remedy}")
     # The moved rows and the sampling noise can turn the Fourier signal's phase by at most a quarter turn.
-    elif null.fourier.share > null.share and abs(null.location - null.fourier.location) > np.pi / 2 / null.fourier.cutoff:
+    elif (
+        null.fourier.share > null.share and abs(null.location - null.fourier.location) > np.pi / 2 / null.fourier.cutoff
+    ):
         doubts.append("The likelihood and Fourier estimates disagree, so the noise may not have the stated law.")
     expected = null.density(bins.places, bins.se) * 2 * bins.half_widths * bins.exposure
     if null.misfit > MISFIT and np.abs(bins.counts - expected).sum() > 2 * MISFIT_SHARE * bins.n:

@@ -6,13 +6,13 @@ import numpy as np
 
 from inlier._shifts.fourier import FourierEstimate, fourier_estimate
 from inlier._shifts.histogram import Histogram
-from inlier._shifts.mixture import ATOM, Fitted, Likelihood, Mixtures
+from inlier._shifts.mixture import ATOM, Fitted, Likelihood, Mixtures, misfit
 from inlier._shifts.noise import NoiseLaw
-from inlier._shifts.search import grow, misfit, single_atom
+from inlier._shifts.search import grow, single_atom
 from inlier._types import Floats
 
-# A null that splits in two halves loses this times log 2, which real nulls that are merely wide never repay. With a
-# quarter of it, the nulls of published HIV and prostate studies split. It is held below the data's own weight.
+# A null that splits in two halves loses this times log 2, which real nulls that are merely wide never repay. With
+# few rows it is lowered, to stay below the weight of the data.
 REWARD, REWARD_PER_ROW = 20.0, 0.25
 # For each parameter, in log-likelihood. Twice Akaike's, since components are also searched for.
 PENALTY = 2.0
@@ -51,7 +51,7 @@ def fit_null(bins: Histogram, law: NoiseLaw, scale_is_known: bool, rng: np.rando
     """The histogram's unit must be the scale, if that is known."""
     likelihood = Likelihood(bins, law, not scale_is_known, min(REWARD, REWARD_PER_ROW * bins.n))
     fourier = fourier_estimate(bins, law, 1.0, rng)
-    starts = single_atom([fourier.location, 0.0], 1.0, max(fourier.share, 0.5))
+    starts = single_atom([fourier.location, 0.0], bins.counts.sum() / bins.n, bins.n)
     ranked = grow(likelihood, starts, PENALTY, MOST_COMPONENTS)
     best = ranked[0][1]
     mixture = best.mixtures

@@ -15,7 +15,7 @@ from inlier._shifts.histogram import Histogram
 from inlier._shifts.noise import NoiseLaw
 from inlier._types import Floats
 
-# The cut-off is where the sampling noise reaches this. Measured: the error is flat from 0.08 to 0.2.
+# The cut-off is where the sampling noise reaches this, about a quarter of the least amplitude.
 SAMPLING_NOISE = 0.12
 
 
@@ -34,7 +34,7 @@ def fourier_estimate(bins: Histogram, law: NoiseLaw, scale: float, rng: np.rando
     places, counts, exposures = bins.places[used], bins.counts[used], bins.exposure[used][first]
 
     def inverse_filter(t: Floats) -> tuple[Floats, Floats]:
-        """The least noisy unbiased weights (t, class) for rows of unequal errors, and the information that they give."""
+        """The least noisy unbiased weights (t, class) for rows of unequal errors, and their information."""
         damping = law.characteristic(np.outer(t, scale * errors))
         information = np.square(damping) @ exposures
         return damping / np.maximum(information, 1e-300)[:, None], information
@@ -45,7 +45,7 @@ def fourier_estimate(bins: Histogram, law: NoiseLaw, scale: float, rng: np.rando
 
     # Few rows would ask for a cut-off too low to see anything; and past a quarter turn per bin, bins alias.
     times = np.geomspace(1 / scale, max(np.pi / 4 / bins.half_widths[used].min(), 1 / scale), 96)
-    cutoff = float(times[max(np.count_nonzero(inverse_filter(times)[1] >= SAMPLING_NOISE**-2) - 1, 0)])
+    cutoff = float(times[inverse_filter(times)[1] >= SAMPLING_NOISE**-2].max(initial=times[0]))
     location, share = strongest_frequency(signal, cutoff, float(np.abs(places).max()) + scale, rng)
 
     # The estimate is a root of a sum over rows, which gives its variance.

@@ -1,9 +1,10 @@
 """Bins the values in one pass, after which no fit depends on how many there are."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inlier._rows import map_in_threads
 from inlier._shifts.layout import Layout
@@ -38,7 +39,7 @@ class Histogram:
 
 class _Tally(NamedTuple):
     counts: Indices
-    precisions: Floats
+    precisions: NDArray[Any]
 
 
 def histogram(y: Floats, se: Floats | None, layout: Layout, bins_per_scale: int) -> Histogram:
@@ -94,4 +95,7 @@ def histogram(y: Floats, se: Floats | None, layout: Layout, bins_per_scale: int)
         # On a lattice a spike's own rows went with it, so its bin says nothing.
         for spike in layout.spikes:
             table = table[:, np.abs(table[1] - (spike - layout.centres[0]) / layout.unit) > table[2]]
-    return Histogram(*table, int(exposures.sum()), float(layout.centres[0]), layout.unit)
+    counted, places, half_widths, relative_se, exposure = table
+    return Histogram(
+        counted, places, half_widths, relative_se, exposure, int(exposures.sum()), float(layout.centres[0]), layout.unit
+    )

@@ -13,9 +13,9 @@ import numpy as np
 from inlier._shifts.fit import Null
 from inlier._types import Floats
 
-# Twice the log-likelihood that may be lost: chi-squared's 95% point. With the scale unknown the problem is not regular,
-# and that misses a third of near-even splits; the second figure is from simulation of those.
-CUTOFF_KNOWN_SCALE, CUTOFF_UNKNOWN_SCALE = 3.84, 10.0
+# Twice the log-likelihood that may be lost. The problem is not regular, so these are the 95% points of the worst case
+# found by simulation, which is a 51:49 split half a scale apart. Chi-squared's 3.84 misses that 10% of the time.
+CUTOFF_KNOWN_SCALE, CUTOFF_UNKNOWN_SCALE = 5.3, 10.0
 REWEIGHTINGS = 3
 SCAN_POINTS, BISECTIONS = 10, 6
 MOST_GRID_POINTS = 160

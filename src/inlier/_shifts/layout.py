@@ -44,6 +44,14 @@ class Layout:
         step = self.step / self.unit
         return step * (2 * round((1 / bins_per_scale / step - 1) / 2) + 1) if step else 1 / bins_per_scale
 
+    def classed(self, se: Floats) -> Floats:
+        """Each standard error, replaced by the middle of its class."""
+        if len(self.se_edges) < 2:
+            return se
+        half_step = np.sqrt(self.se_edges[1] / self.se_edges[0])
+        middles = np.append(self.se_edges / half_step, self.se_edges[-1] * half_step)
+        return np.where(np.isnan(se), np.nan, middles[np.searchsorted(self.se_edges, se)])
+
     def refocused(self, location: float, scale: float) -> "Layout":
         """The layout with its first region centred on `location` and its unit set to `scale`, both in present units."""
         shift = location * self.unit
@@ -98,11 +106,18 @@ def lay_out(values: Floats, se: Floats | None, law: NoiseLaw, scale: float | Non
     half = max(round(min_share * (len(precise) - 1)), min(1, len(precise) - 1))
     densest = float(precise[half // 2 + np.argmin(precise[half:] - precise[: len(precise) - half])])
     unit = se_unit * (scale or _scale_near(np.abs(values - densest) / se, law, min_share, 0))
-    return Layout(np.array([densest]), np.array([2 * REACH]), unit, se_unit, se_edges, spikes, 0) if unit else None
+    if not unit:
+        return None
+    centres, reaches = np.array([densest]), np.array([2 * REACH])
+    if min_share < 0.5:
+        centres, reaches = _regions(middles[widths <= DENSE * max(widths.min(), unit / 10)], densest, unit)
+        # Precise rows are binned finely, so their bins must be many to span the same region.
+        reaches = np.minimum(REACH + (reaches - REACH) * se_unit / least, MAX_REACH)
+    return Layout(centres, reaches, unit, se_unit, se_edges, spikes, 0)
 
 
 def _scale_near(distances: Floats, law: NoiseLaw, min_share: float, step: float) -> float:
-    """The scale if all the rows were good. It is too large by at most 1 / min_share, and seldom by half."""
+    """The scale if all the rows were good. Otherwise it is too large, by at most 1 / min_share."""
     share = max(0.8 * min_share, min(6 / len(distances), 0.8))
     rank = min(int(share * len(distances)), len(distances) - 1)
     return (2 * float(np.partition(distances, rank)[rank]) + step) / central_width(law, share)

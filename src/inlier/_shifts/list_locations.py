@@ -5,14 +5,14 @@ from numpy.typing import ArrayLike
 
 from inlier._checks import as_generator, as_optional_scale, as_share
 from inlier._errors import InputValueError, warn_of
-from inlier._shifts.column import LIKELIHOOD_BINS, REBIN_RATIO
+from inlier._shifts.column import LIKELIHOOD_BINS
 from inlier._shifts.fit import covariance_of
 from inlier._shifts.histogram import CHUNK, histogram
 from inlier._shifts.layout import Layout
 from inlier._shifts.mixture import ATOM, Fitted, Likelihood
 from inlier._shifts.noise import NoiseLaw, as_noise_law
 from inlier._shifts.results import ListLocationsResult
-from inlier._shifts.search import grow, single_atom
+from inlier._shifts.search import atoms_at_peaks, grow, prune, single_atom
 from inlier._shifts.values import as_errors, as_values, look_at
 from inlier._types import Floats, Indices, Seed
 
@@ -21,6 +21,8 @@ LEAST_MIN_SHARE = 0.02
 SPARE_COMPONENTS = 4
 # A share may fall short of min_share by this many standard errors, but by no more than this part of it.
 SHORTFALL_ERRORS, MOST_SHORTFALL = 2.5, 0.25
+# If the scale is under this part of the first guess, that guess may have blurred two values into one.
+NARROWER = 0.8
 # Atoms nearer than this many scales are one value that was fitted twice.
 SAME_VALUE = 0.3
 
@@ -65,7 +67,7 @@ def list_locations(
         locations, shares, labels = _repeated_values(values, min_share)
     else:
         likelihood, fit = _fit(values, errors, layout, law, scale is None, min_share)
-        if fit.mixtures.scales[0] * REBIN_RATIO < 1:
+        if fit.mixtures.scales[0] < NARROWER:
             layout = layout.refocused(0, fit.mixtures.scales[0])
             likelihood, fit = _fit(values, errors, layout, law, scale is None, min_share)
         members, centres, shares = _shared_atoms(fit, min_share)
@@ -82,11 +84,14 @@ def list_locations(
 def _fit(
     y: Floats, se: Floats | None, layout: Layout, law: NoiseLaw, scale_is_free: bool, min_share: float
 ) -> tuple[Likelihood, Fitted]:
+    # Rows that are scaled by their own error are exact only about one centre, and here there are several.
+    se = None if se is None else layout.classed(se)
     likelihood = Likelihood(histogram(y, se, layout, LIKELIHOOD_BINS // 2), law, scale_is_free, reward=0)
     # Schwarz's penalty, since a spare atom here would be a wrong entry and not just a nuisance.
     penalty = max(np.log(likelihood.bins.n) / 2, 2)
-    start = single_atom([0.0], 1.0, min_share)
-    return likelihood, grow(likelihood, start, penalty, int(1 / min_share) + SPARE_COMPONENTS)[0][1]
+    starts = single_atom([0.0], min_share, likelihood.bins.n), atoms_at_peaks(likelihood, min_share / 2)
+    found = (grow(likelihood, start, penalty, int(1 / min_share) + SPARE_COMPONENTS)[0] for start in starts)
+    return likelihood, prune(likelihood, *max(found, key=lambda pair: pair[0]), penalty)
 
 
 def _shared_atoms(fit: Fitted, min_share: float) -> tuple[Floats, Floats, Floats]:

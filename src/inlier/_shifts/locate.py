@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from inlier._checks import as_generator, as_optional_scale, as_share, check_choice
 from inlier._errors import warn_of
+from inlier._rows import threads_suited_to
 from inlier._shifts.column import locate_column
 from inlier._shifts.noise import NoiseLaw, as_noise_law
 from inlier._shifts.points import locate_points
@@ -44,6 +45,7 @@ def locate(
     check_choice(method, "method", ("auto", "fourier"))
     options = as_errors(se, values), as_noise_law(noise), as_optional_scale(scale, "scale"), as_share(min_share)
     solve = locate_column if values.ndim == 1 else locate_points
-    result = solve(values, *options, method, as_generator(rng))
+    with threads_suited_to(values.size):
+        result = solve(values, *options, method, as_generator(rng))
     warn_of(result.doubts)
     return result

@@ -16,7 +16,13 @@ from inlier._types import Floats, Indices, Mask
 ATOM, SLAB, CLOUD = range(3)
 
 # In log-likelihood, where 0.5 is one standard error of one parameter.
-CONVERGED = 0.004
+CONVERGED = 0.05
+# A candidate is dropped if this many more steps at its pace would leave it further than this behind the best.
+PATIENCE, CONTENTION = 6, 6.0
+# In standard errors of `misfit`: no other mixture could do much better than one that is within this.
+GOOD_FIT = 1.0
+# Keeps the system solvable when two components coincide.
+LEAST_DAMPING = 1e-10
 # The most that one step may change any parameter: a location in scales, or a logarithm.
 LONGEST_STEP = 1.0
 
@@ -68,6 +74,15 @@ class Fitted(NamedTuple):
     information: Floats
 
 
+def misfit(counts: Floats, expected: Floats, parameters: int) -> float:
+    """By how many standard errors Pearson's statistic exceeds a true model's."""
+    full = expected > 2
+    freedom = max(int(full.sum()) - parameters, 1)
+    statistic = np.sum(np.square(counts - expected)[full] / expected[full]) - freedom
+    strays = (counts[~full].sum() - expected[~full].sum()) / np.sqrt(expected[~full].sum() + 1)
+    return float(max(statistic / np.sqrt(2 * freedom), strays - 2))
+
+
 class Likelihood(NamedTuple):
     """`reward` times the log of the first component's share is added, so that a null is never split without cause."""
 
@@ -111,25 +126,30 @@ class Likelihood(NamedTuple):
         free, identity = starts.free(self.scale_is_free), np.eye(starts.values.shape[1])
         values, damping = starts.values.copy(), np.full(len(free), 1e-3)
         objective, expected, gradient, information = self._evaluate(starts, free)
-        active = np.arange(len(free))
+        active, is_won = np.arange(len(free)), False
         for _ in range(steps):
             ridge = damping[active, None] * (np.diagonal(information[active], axis1=1, axis2=2) + 1) + 1e-9
             step = np.linalg.solve(information[active] + ridge[:, :, None] * identity, gradient[active, :, None])[
                 :, :, 0
             ]
             promise = np.vecdot(step, gradient[active])
-            # A candidate is done when it has settled, or when it could not catch up with the best at this pace.
-            going = (promise > CONVERGED) & (objective[active] + steps * promise > objective.max() - 8)
+            leader = objective.argmax()
+            is_won = is_won or (
+                leader not in active and misfit(self.bins.counts, expected[leader], len(identity)) < GOOD_FIT
+            )
+            hope = objective[active] + (0 if is_won else PATIENCE * promise)
+            going = (promise > CONVERGED) & (hope > objective[leader] - CONTENTION)
             if not going.any():
                 break
             active, step = active[going], step[going]
+            # The background's share hardly bears on the rest, so a long step in it need not shorten theirs.
             step[:, 1] = step[:, 1].clip(-LONGEST_STEP, LONGEST_STEP)
             trial = values[active] + step / np.maximum(np.abs(step).max(axis=1, keepdims=True) / LONGEST_STEP, 1)
             outcome = self._evaluate(Mixtures(starts.kinds[active], trial), free[active])
             better = outcome[0] > objective[active]
             for state, new in zip((values, objective, expected, gradient, information), (trial, *outcome), strict=True):
                 state[active[better]] = new[better]
-            damping[active] *= np.where(better, 0.1, 20)
+            damping[active] = np.maximum(damping[active] * np.where(better, 0.1, 20), LEAST_DAMPING)
         return Fitted(Mixtures(starts.kinds, values), objective, expected, information)
 
     def _evaluate(self, mixtures: Mixtures, free: Mask) -> tuple[Floats, Floats, Floats, Floats]:

@@ -74,7 +74,7 @@ def _is_tail(small: Part, large: Part, dimension: int) -> bool:
 
 
 def is_shell(part: Part, concentric: Mask) -> bool:
-    """Whether rows of `concentric` parts carry on inwards from the part's inner edge, as they do for a slice of scatter."""
+    """Whether `concentric` rows carry on inwards from the part's inner edge, as they do for a slice of scatter."""
     inner, outer = np.quantile(part.squared[part.holds], [0.1, 0.9])
     if outer <= SHELL_DEPTH**2 * inner:
         return False

@@ -74,7 +74,7 @@ def find_groups(rows: Rows, min_share: float, rng: np.random.Generator) -> list[
     errors = np.sqrt([node.spread for node in nodes] / np.maximum(sizes, 1))
     groups: list[Group] = []
     listed: list[int] = []
-    for entry in np.flatnonzero(sizes >= min(SMALLEST_GROUP * min_share * rows.n, sizes.max())):
+    for entry in np.flatnonzero(sizes >= min(SMALLEST_GROUP * min_share * rows.n, sizes.max())).tolist():
         gaps = np.linalg.norm(means[listed] - means[entry], axis=1)
         if ((gaps < SAME_MEAN * np.minimum(errors[listed], errors[entry])) & (sizes[listed] > sizes[entry])).any():
             continue
