@@ -9,13 +9,15 @@ from inlier._shifts.fourier import fourier_estimate
 from inlier._shifts.histogram import CHUNK, histogram
 from inlier._shifts.interval import honest_interval
 from inlier._shifts.layout import Layout
+from inlier._shifts.mixture import THOROUGH_ROWS
 from inlier._shifts.noise import NoiseLaw
 from inlier._shifts.results import LocateResult
 from inlier._shifts.values import look_at, standardised
 from inlier._types import Floats
 
-# A tenth of a scale loses 0.1% of a Gaussian's information. The Fourier search needs finer bins for its highest times.
-LIKELIHOOD_BINS, FOURIER_BINS = 10, 40
+# Per scale. Eight lose 0.1% of a Gaussian's information, but more of a Laplace law's, whose peak is sharp; so bins
+# are finer where there is time. The Fourier search needs finer ones still for its highest times.
+LIKELIHOOD_BINS, THOROUGH_BINS, FOURIER_BINS = 8, 12, 40
 # Values are binned again if the first guess at the scale was off by more than this ratio.
 REBIN_RATIO = 2.5
 # In standard errors, and in total variation: a misfit must be both certain and large to be worth a doubt.
@@ -104,10 +106,11 @@ def estimate_column(
     if layout is None:
         share = float(np.count_nonzero(y == median) / np.count_nonzero(~np.isnan(y)))
         return Estimate(median, 0.0, share, 0.0, np.empty(0), tuple(doubts), None, min_share)
-    null = fit_null(histogram(y, se, layout, LIKELIHOOD_BINS), law, scale is not None, rng)
+    bins = THOROUGH_BINS if len(y) >= THOROUGH_ROWS and se is None else LIKELIHOOD_BINS
+    null = fit_null(histogram(y, se, layout, bins), law, scale is not None, rng)
     if _is_off_target(null, layout, se is not None):
         layout = layout.refocused(null.location, null.scale)
-        null = fit_null(histogram(y, se, layout, LIKELIHOOD_BINS), law, scale is not None, rng)
+        null = fit_null(histogram(y, se, layout, bins), law, scale is not None, rng)
 
     location, share, stderr = null.location, null.share, null.stderr
     if method == "fourier":

@@ -23,6 +23,8 @@ PATIENCE, CONTENTION = 6, 6.0
 GOOD_FIT = 1.0
 # Keeps the system solvable when two components coincide.
 LEAST_DAMPING = 1e-10
+# Many rows make the likelihood's valleys long and narrow, and repay finding their very bottom.
+STEPS, THOROUGH_STEPS, THOROUGH_ROWS = 20, 32, 100_000
 # The most that one step may change any parameter: a location in scales, or a logarithm.
 LONGEST_STEP = 1.0
 
@@ -121,13 +123,14 @@ class Likelihood(NamedTuple):
     def background_width(self) -> float:
         return float(2 * (self.bins.half_widths @ self.bins.exposure) / self.bins.n)
 
-    def fit(self, starts: Mixtures, steps: int) -> Fitted:
-        """Levenberg-Marquardt on every candidate at once."""
+    def fit(self, starts: Mixtures, steps: int = 0) -> Fitted:
+        """Levenberg-Marquardt on every candidate at once, for `steps` or for as many as the rows call for."""
         free, identity = starts.free(self.scale_is_free), np.eye(starts.values.shape[1])
         values, damping = starts.values.copy(), np.full(len(free), 1e-3)
         objective, expected, gradient, information = self._evaluate(starts, free)
         active, is_won = np.arange(len(free)), False
-        for _ in range(steps):
+        is_thorough = self.bins.n >= THOROUGH_ROWS
+        for _ in range(steps or (THOROUGH_STEPS if is_thorough else STEPS)):
             ridge = damping[active, None] * (np.diagonal(information[active], axis1=1, axis2=2) + 1) + 1e-9
             step = np.linalg.solve(information[active] + ridge[:, :, None] * identity, gradient[active, :, None])[
                 :, :, 0
@@ -137,7 +140,7 @@ class Likelihood(NamedTuple):
             is_won = is_won or (
                 leader not in active and misfit(self.bins.counts, expected[leader], len(identity)) < GOOD_FIT
             )
-            hope = objective[active] + (0 if is_won else PATIENCE * promise)
+            hope = objective[active] + (0 if is_won and not is_thorough else PATIENCE * promise)
             going = (promise > CONVERGED) & (hope > objective[leader] - CONTENTION)
             if not going.any():
                 break

@@ -8,7 +8,7 @@ from inlier._shifts.mixture import ATOM, CLOUD, GOOD_FIT, SLAB, Fitted, Likeliho
 from inlier._types import Floats
 
 # One atom fits in a few steps if it fits at all, and is otherwise only a start.
-FIRST_STEPS, STEPS = 4, 25
+FIRST_STEPS = 3
 STRAY_ROWS = 3
 MOST_SEEDS = 1500
 # Places at which a new component is tried, in scales apart.
@@ -38,7 +38,7 @@ def atoms_at_peaks(likelihood: Likelihood, least_share: float) -> Mixtures:
 
 def grow(likelihood: Likelihood, start: Mixtures, penalty: float, most_components: int) -> list[tuple[float, Fitted]]:
     """Every mixture that was fitted on the way, alone, with its penalised objective. The best comes first."""
-    level = likelihood.fit(start, FIRST_STEPS if start.kinds.shape[1] == 1 else STEPS)
+    level = likelihood.fit(start, FIRST_STEPS if start.kinds.shape[1] == 1 else 0)
     found: list[tuple[float, Fitted]] = []
     reached = -np.inf
     while True:
@@ -49,7 +49,7 @@ def grow(likelihood: Likelihood, start: Mixtures, penalty: float, most_component
         if is_good or score <= reached or components >= most_components:
             return sorted(found, key=lambda pair: -pair[0])
         level, reached = (
-            _with_largest_atom_first(likelihood, likelihood.fit(_extensions(likelihood, best), STEPS)),
+            _with_largest_atom_first(likelihood, likelihood.fit(_extensions(likelihood, best))),
             score,
         )
 
@@ -68,7 +68,7 @@ def prune(likelihood: Likelihood, score: float, fit: Fitted, penalty: float) -> 
             others = np.array([np.delete(np.arange(j), dropped) for dropped in range(j)])
             components = values[2:].reshape(3, j)[:, others].transpose(1, 0, 2).reshape(j, -1)
             batches.append(Mixtures(kinds[0][others], np.c_[np.tile(values[:2], (j, 1)), components]))
-        trials = [pair for batch in batches for pair in _scored(likelihood, likelihood.fit(batch, STEPS), penalty)]
+        trials = [pair for batch in batches for pair in _scored(likelihood, likelihood.fit(batch), penalty)]
         if not trials or (best := max(trials, key=lambda pair: pair[0]))[0] <= score:
             return fit
         score, fit = best
@@ -91,7 +91,7 @@ def _with_largest_atom_first(likelihood: Likelihood, level: Fitted) -> Fitted:
     if not order[:, 0].any():
         return level
     components = np.take_along_axis(values[:, 2:].reshape(b, 3, j), order[:, None], axis=2).reshape(b, -1)
-    return likelihood.fit(Mixtures(np.take_along_axis(kinds, order, axis=1), np.c_[values[:, :2], components]), STEPS)
+    return likelihood.fit(Mixtures(np.take_along_axis(kinds, order, axis=1), np.c_[values[:, :2], components]))
 
 
 def _extensions(likelihood: Likelihood, fit: Fitted) -> Mixtures:
