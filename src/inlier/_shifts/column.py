@@ -12,7 +12,7 @@ from inlier._shifts.layout import Layout
 from inlier._shifts.mixture import THOROUGH_ROWS
 from inlier._shifts.noise import NoiseLaw
 from inlier._shifts.results import LocateResult
-from inlier._shifts.values import look_at, standardised
+from inlier._shifts.values import Model, look_at, standardised
 from inlier._types import Floats
 
 # Per scale. Eight lose 0.1% of a Gaussian's information, but more of a Laplace law's, whose peak is sharp; so bins
@@ -22,6 +22,7 @@ LIKELIHOOD_BINS, THOROUGH_BINS, FOURIER_BINS = 8, 12, 40
 REBIN_RATIO = 2.5
 # In standard errors, and in total variation: a misfit must be both certain and large to be worth a doubt.
 MISFIT, MISFIT_SHARE = 6.0, 0.03
+# Shifts near zero trade rows with the null, so its share is known no better than this.
 SHARE_TOLERANCE = 0.05
 
 
@@ -74,35 +75,18 @@ class _Evidence:
         return np.minimum(lfdr, 1, out=lfdr)
 
 
-def locate_column(
-    y: Floats,
-    se: Floats | None,
-    law: NoiseLaw,
-    scale: float | None,
-    min_share: float,
-    method: str,
-    rng: np.random.Generator,
-) -> LocateResult:
-    found = estimate_column(y, se, law, scale, min_share, method, rng)
+def locate_column(y: Floats, se: Floats | None, model: Model, method: str, rng: np.random.Generator) -> LocateResult:
+    found = estimate_column(y, se, model, method, rng)
     z = standardised(y, se, found.location, found.scale)
-    evidence = _Evidence(
-        found, law, None if se is None else np.array(se, np.float32 if se.dtype == "f4" else np.float64)
-    )
+    evidence = _Evidence(found, model.law, None if se is None else se.astype(np.float64))
     return LocateResult(
         found.location, found.scale, found.share, found.stderr, z, found.doubts, found.alternatives, evidence
     )
 
 
-def estimate_column(
-    y: Floats,
-    se: Floats | None,
-    law: NoiseLaw,
-    scale: float | None,
-    min_share: float,
-    method: str,
-    rng: np.random.Generator,
-) -> Estimate:
-    layout, median, doubts = look_at(y, se, law, scale, min_share, rng)
+def estimate_column(y: Floats, se: Floats | None, model: Model, method: str, rng: np.random.Generator) -> Estimate:
+    law, scale, min_share = model
+    layout, median, doubts = look_at(y, se, model, rng)
     if layout is None:
         share = float(np.count_nonzero(y == median) / np.count_nonzero(~np.isnan(y)))
         return Estimate(median, 0.0, share, 0.0, np.empty(0), tuple(doubts), None, min_share)

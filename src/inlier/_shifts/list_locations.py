@@ -13,7 +13,7 @@ from inlier._shifts.mixture import ATOM, Fitted, Likelihood
 from inlier._shifts.noise import NoiseLaw, as_noise_law
 from inlier._shifts.results import ListLocationsResult
 from inlier._shifts.search import atoms_at_peaks, grow, prune, single_atom
-from inlier._shifts.values import as_errors, as_values, look_at
+from inlier._shifts.values import Model, as_errors, as_values, look_at
 from inlier._types import Floats, Indices, Seed
 
 # The mixture is grown one component at a time, so its cost rises with the cube of 1 / min_share.
@@ -50,18 +50,14 @@ def list_locations(
         ValueError: If an argument is out of range, or if there are fewer than three finite values.
         TypeError: If `y` or `se` does not hold real numbers.
     """
-    values, law, min_share, scale = (
-        as_values(y),
-        as_noise_law(noise),
-        as_share(min_share),
-        as_optional_scale(scale, "scale"),
-    )
+    values = as_values(y)
+    law, scale, min_share = model = Model(as_noise_law(noise), as_optional_scale(scale, "scale"), as_share(min_share))
     if values.ndim != 1:
         raise InputValueError(f"y must be one column, but has shape {values.shape}. For several, use list_means.")
     if min_share < LEAST_MIN_SHARE:
         raise InputValueError(f"min_share is {min_share}, below the limit of {LEAST_MIN_SHARE}. Raise it.")
     errors = as_errors(se, values)
-    layout, _, doubts = look_at(values, errors, law, scale, min_share, as_generator(rng))
+    layout, _, doubts = look_at(values, errors, model, as_generator(rng))
 
     if layout is None:
         locations, shares, labels = _repeated_values(values, min_share)

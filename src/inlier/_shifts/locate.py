@@ -11,7 +11,7 @@ from inlier._shifts.column import locate_column
 from inlier._shifts.noise import NoiseLaw, as_noise_law
 from inlier._shifts.points import locate_points
 from inlier._shifts.results import LocateResult
-from inlier._shifts.values import as_errors, as_values
+from inlier._shifts.values import Model, as_errors, as_values
 from inlier._types import Seed
 
 
@@ -43,9 +43,9 @@ def locate(
     """
     values = as_values(y)
     check_choice(method, "method", ("auto", "fourier"))
-    options = as_errors(se, values), as_noise_law(noise), as_optional_scale(scale, "scale"), as_share(min_share)
+    model = Model(as_noise_law(noise), as_optional_scale(scale, "scale"), as_share(min_share))
     solve = locate_column if values.ndim == 1 else locate_points
     with threads_suited_to(values.size):
-        result = solve(values, *options, method, as_generator(rng))
+        result = solve(values, as_errors(se, values), model, method, as_generator(rng))
     warn_of(result.doubts)
     return result

@@ -6,10 +6,11 @@ import numpy as np
 
 from inlier._checks import too_few_finite
 from inlier._rows import Rows
-from inlier._shifts.column import Estimate, estimate_column
+from inlier._shifts.column import SHARE_TOLERANCE, Estimate, estimate_column
 from inlier._shifts.noise import GaussianNoise, NoiseLaw
 from inlier._shifts.results import LocateResult
 from inlier._shifts.subspace import locate_in_subspace
+from inlier._shifts.values import Model
 from inlier._types import Floats
 
 
@@ -42,22 +43,14 @@ class _Evidence:
         return np.minimum(lfdr, 1)
 
 
-def locate_points(
-    Y: Floats,
-    se: Floats | None,
-    law: NoiseLaw,
-    scale: float | None,
-    min_share: float,
-    method: str,
-    rng: np.random.Generator,
-) -> LocateResult:
+def locate_points(Y: Floats, se: Floats | None, model: Model, method: str, rng: np.random.Generator) -> LocateResult:
     """Every axis is solved by itself. For Gaussian noise, "auto" then solves the shifted directions jointly."""
-    rows = Rows.of(Y)
+    (law, scale, min_share), rows = model, Rows.of(Y)
     broken, counts = rows.non_finite()
     if np.count_nonzero(~broken) < min_share * rows.n:
         raise too_few_finite(broken, counts, min_share, "y")
 
-    axes = [estimate_column(column, se, law, scale, min_share, method, rng) for column in Y.T]
+    axes = [estimate_column(column, se, model, method, rng) for column in Y.T]
     location, stderr = np.array([(axis.location, axis.stderr) for axis in axes]).T
     common = scale or float(np.median([axis.scale for axis in axes]))
     share, posterior = min(axis.share for axis in axes), None
@@ -65,7 +58,7 @@ def locate_points(
     if method == "auto" and isinstance(law, GaussianNoise) and common:
         joint = locate_in_subspace(rows, se, location, common, scale is not None, rng)
         location, common, share, stderr, posterior = joint
-        doubts = [f"Only {share:.0%} of the rows share one point."] if share < min_share - 0.05 else []
+        doubts = [f"Only {share:.0%} of the rows share one point."] if share < min_share - SHARE_TOLERANCE else []
 
     lengths, squares = _lengths(Y, se, location, common, law)
     evidence = _Evidence(axes, location, share, squares, posterior)

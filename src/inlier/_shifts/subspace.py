@@ -70,7 +70,7 @@ def _spikes(
     if noise is None:
         counts = np.arange(min(len(variances), d))
         rests = (trace - np.cumsum(variances) + variances) / (d - counts)
-        is_flat = variances <= rests * [clean_edge(n, d - count) for count in counts]
+        is_flat = variances <= rests * np.array([clean_edge(n, d - count) for count in counts.tolist()])
         count = int(is_flat.argmax()) if is_flat.any() else len(counts) - 1
         # With few columns the shifts may fill them all, and the axes' own estimate of 1 is then the better.
         noise = max(float(rests[count]), 1e-12) if d - count > 2 else 1.0

@@ -19,6 +19,14 @@ LEAST_VALUES = 3
 NOTABLE_SPIKE = 0.2
 
 
+class Model(NamedTuple):
+    """What the caller says of the rows: the noise's law, its scale if known, and the least share that is unmoved."""
+
+    law: NoiseLaw
+    scale: float | None
+    min_share: float
+
+
 class Look(NamedTuple):
     """The layout, which is None if the values have no spread; their median; and any doubts so far."""
 
@@ -55,13 +63,11 @@ def as_errors(se: ArrayLike | None, y: NDArray[Any]) -> NDArray[Any] | None:
     return errors
 
 
-def look_at(
-    y: Floats, se: Floats | None, law: NoiseLaw, scale: float | None, min_share: float, rng: np.random.Generator
-) -> Look:
+def look_at(y: Floats, se: Floats | None, model: Model, rng: np.random.Generator) -> Look:
     values, errors = sample_of(y, se, rng)
     if len(values) < LEAST_VALUES:
         raise InputValueError(f"y has {len(values)} finite values, and the least is {LEAST_VALUES}. Pass more.")
-    layout, doubts = lay_out(values, errors, law, scale, min_share), []
+    layout, doubts = lay_out(values, errors, *model), []
     for spike in layout.spikes if layout else ():
         if (share := np.mean(values == spike)) > NOTABLE_SPIKE:
             doubts.append(f"About {share:.0%} of the values are exactly {spike:g}. They were left out of the fit.")

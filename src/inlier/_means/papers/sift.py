@@ -1,7 +1,7 @@
 """Subspace isotropic filtering: the lecture's Algorithm 1, after Diakonikolas, Kane, Kongsgaard, Li and Tian (2021).
 
-It departs from the lecture in three ways, none of which weakens the theorem: it runs on each island by itself, it
-takes exponential steps, and it draws candidates in proportion to their weights, where the good rows' share is larger.
+It departs from the lecture in two ways, neither of which weakens the theorem: it runs on each island by itself, and
+it takes exponential steps.
 """
 
 from collections.abc import Callable
@@ -99,8 +99,7 @@ def sift(rows: Rows, eligible: Mask, good_rows: float, sigma: float, rng: np.ran
         if weights.sum() < column.least_weight:
             continue
         coordinates = rows.project(mean, directions).T[positions]
-        count = min(int(np.ceil(CANDIDATES / column.share)), int(np.count_nonzero(weights)))
-        drawn = rng.choice(len(positions), count, replace=False, p=weights[positions] / weights.sum())
+        drawn = rng.permutation(len(positions))[: int(np.ceil(CANDIDATES / column.share))]
         reach = REACH * np.sqrt(variance * len(directions))
         support = GOOD_ROWS_REACHED * GOOD_ROWS_KEPT * good_rows
         offsets = coordinates[drawn].astype(np.float64)
