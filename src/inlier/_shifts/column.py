@@ -86,8 +86,9 @@ def locate_column(y: Floats, se: Floats | None, model: Model, method: str, rng: 
 
 def estimate_column(y: Floats, se: Floats | None, model: Model, method: str, rng: np.random.Generator) -> Estimate:
     law, scale, min_share = model
-    layout, median, doubts = look_at(y, se, model, rng)
+    layout, sample, doubts = look_at(y, se, model, rng)
     if layout is None:
+        median = float(sample[len(sample) // 2])
         share = float(np.count_nonzero(y == median) / np.count_nonzero(~np.isnan(y)))
         return Estimate(median, 0.0, share, 0.0, np.empty(0), tuple(doubts), None, min_share)
     bins = THOROUGH_BINS if len(y) >= THOROUGH_ROWS and se is None else LIKELIHOOD_BINS
@@ -103,7 +104,9 @@ def estimate_column(y: Floats, se: Floats | None, model: Model, method: str, rng
     alternatives = origin + unit * null.rivals
     doubts += _doubts(null, alternatives, min_share, scale)
     scale = scale or unit * null.scale / layout.se_unit
-    return Estimate(origin + unit * location, scale, share, unit * stderr, alternatives, tuple(doubts), null, min_share)
+    # A handful of rows, many of them tied, can leave the fit adrift beyond them all.
+    location = float(np.clip(origin + unit * location, sample[0], sample[-1]))
+    return Estimate(location, scale, share, unit * stderr, alternatives, tuple(doubts), null, min_share)
 
 
 def _is_off_target(null: Null, layout: Layout, has_errors: bool) -> bool:

@@ -79,11 +79,13 @@ def sample_of(y: Floats, se: Floats | None, rng: np.random.Generator) -> tuple[F
 
 
 def lay_out(values: Floats, se: Floats | None, law: NoiseLaw, scale: float | None, min_share: float) -> Layout | None:
-    """The layout for sorted `values`; or None if they have no spread and no `scale` is given."""
+    """The layout for sorted `values`; or None if most are equal and no `scale` is given."""
     spikes, step = _ties(values)
     if len(spikes):
         kept = ~np.isin(values, spikes)
         values, se = values[kept], None if se is None else se[kept]
+    if not (scale or step) and 2 * np.count_nonzero(values == values[len(values) // 2]) > len(values):
+        return None
     window = min(max(round(min_share / 2 * len(values)), 5), len(values) - 1)
     with np.errstate(over="ignore"):
         widths = values[window:] - values[: len(values) - window] + step

@@ -28,10 +28,10 @@ class Model(NamedTuple):
 
 
 class Look(NamedTuple):
-    """The layout, which is None if the values have no spread; their median; and any doubts so far."""
+    """The layout, which is None if most values are equal; a sorted sample of them; and any doubts so far."""
 
     layout: Layout | None
-    median: float
+    sample: Floats
     doubts: list[str]
 
 
@@ -71,7 +71,7 @@ def look_at(y: Floats, se: Floats | None, model: Model, rng: np.random.Generator
     for spike in layout.spikes if layout else ():
         if (share := np.mean(values == spike)) > NOTABLE_SPIKE:
             doubts.append(f"About {share:.0%} of the values are exactly {spike:g}. They were left out of the fit.")
-    return Look(layout, float(values[(len(values) - 1) // 2]), doubts)
+    return Look(layout, values, doubts)
 
 
 def standardised(y: Floats, se: Floats | None, location: float, scale: float) -> Floats:
