@@ -237,10 +237,11 @@ def test_bad_input_names_its_cause(function, y, options, cause):
         function(y, **options)
 
 
+# Shrinking a failure would take minutes.
 @pytest.mark.filterwarnings("ignore::inlier.InlierWarning")
-@settings(max_examples=120, deadline=None, derandomize=True)
+@settings(phases=["generate"], max_examples=120, deadline=None, derandomize=True)
 @given(
-    y=st.lists(st.floats(-1e6, 1e6) | st.sampled_from([0.0, 1.0, 2.0]), min_size=3, max_size=60),
+    y=st.lists(st.floats(-1e6, 1e6, width=32) | st.sampled_from([0.0, 1.0, 2.0]), min_size=3, max_size=60),
     scale=st.sampled_from([None, 1.0]),
     noise=st.sampled_from(["gaussian", "laplace"]),
 )

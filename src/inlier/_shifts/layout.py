@@ -11,6 +11,8 @@ SAMPLE_ROWS = 20_000
 # In scales: how far bins reach beyond a dense region. Rows further off are plainly not part of it.
 REACH = 9.0
 MAX_REACH = 150.0
+# A scale fitted to coarse bins may be far too small. Zooming no more than this keeps some rows in view.
+MOST_ZOOM = 8.0
 # A region is dense if it holds its rows in no more than this many times the width that the densest needs.
 DENSE = 4.0
 # A value is a spike if it holds this share of the rows, and this many times as many as the values beside it.
@@ -54,7 +56,7 @@ class Layout:
 
     def refocused(self, location: float, scale: float) -> "Layout":
         """The layout with its first region centred on `location` and its unit set to `scale`, both in present units."""
-        shift = location * self.unit
+        shift, scale = location * self.unit, max(scale, 1 / MOST_ZOOM)
         centre = self.centres[0] + (self.step * round(shift / self.step) if self.step else shift)
         reaches = np.minimum((self.reaches - REACH) / scale, MAX_REACH) + REACH
         reaches[0] += abs(location) / scale if self.reaches[0] > REACH + 1 else 0
@@ -147,8 +149,9 @@ def _ties(values: Floats) -> tuple[Floats, float]:
     step = 0.0
     if len(repeated) >= 3 and counts[(counts > 1) & ~is_spike].sum() > 0.3 * counts[~is_spike].sum():
         gaps = np.diff(repeated)
-        multiples = np.round(gaps / gaps.min())
-        if np.mean(np.abs(gaps / gaps.min() - multiples) < 0.02) > 0.9:
+        ratios = np.minimum(gaps, 1e6 * gaps.min()) / gaps.min()
+        multiples = np.round(ratios)
+        if np.mean(np.abs(ratios - multiples) < 0.02) > 0.9:
             near = multiples <= 4
             step = float(gaps[near].sum() / multiples[near].sum())
     return distinct[is_spike], step
