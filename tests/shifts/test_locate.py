@@ -5,7 +5,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from scipy import sparse, stats
 
@@ -239,7 +239,7 @@ def test_bad_input_names_its_cause(function, y, options, cause):
 
 # Shrinking a failure would take minutes.
 @pytest.mark.filterwarnings("ignore::inlier.InlierWarning")
-@settings(phases=["generate"], max_examples=120, deadline=None, derandomize=True)
+@settings(phases=[Phase.generate], max_examples=120, deadline=None, derandomize=True)
 @given(
     y=st.lists(st.floats(-1e6, 1e6, width=32) | st.sampled_from([0.0, 1.0, 2.0]), min_size=3, max_size=60),
     scale=st.sampled_from([None, 1.0]),
