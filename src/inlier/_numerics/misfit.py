@@ -10,6 +10,7 @@ from inlier._types import Floats
 JACKKNIFE_PARTS = 40
 # Bins for a chi-squared test, and the standard errors by which it may be exceeded: about 1 in 2,000.
 BINS, TOLERANCE = 16, 4.5
+# In deviations towards another ball: how far the first one is checked.
 OWN_RANGE = 1.5
 # How much more than a Gaussian's the squared radii of the first ball may vary.
 RADIAL_EXCESS = 1.5
