@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,15 @@ from inlier._rows import Rows
 from inlier._types import Indices, Mask, Seed
 
 MAX_COLUMNS_NAMED = 8
+# Rows are seldom missing at random, so leaving out more than this share may itself move the answer.
+NOTABLE_SHARE = 0.05
 
 
 def as_rows(X: ArrayLike | Rows, name: str = "X") -> Rows:
-    if isinstance(X, Rows):
-        return X
+    return X if isinstance(X, Rows) else Rows.of(as_matrix(X, name))
+
+
+def as_matrix(X: ArrayLike, name: str) -> NDArray[Any]:
     array = as_numbers(X, name)
     if array.ndim != 2:
         remedy = f"Pass {name}.reshape(-1, 1) for one column." if array.ndim == 1 else "Pass one row per observation."
@@ -25,7 +29,7 @@ def as_rows(X: ArrayLike | Rows, name: str = "X") -> Rows:
     if not array.size:
         missing = "columns" if len(array) else "rows"
         raise InputValueError(f"{name} has no {missing}: its shape is {array.shape}. Pass at least one row and column.")
-    return Rows.of(array)
+    return array
 
 
 def as_numbers(values: ArrayLike, name: str) -> NDArray[Any]:
@@ -80,19 +84,21 @@ def as_generator(rng: Seed) -> np.random.Generator:
         raise InputValueError(f"rng is {rng!r}. Pass a non-negative integer or a numpy.random.Generator.") from error
 
 
-def describe_non_finite(broken: Mask, counts: Indices, name: str = "X") -> str:
+def describe_non_finite(broken: Mask, counts: Indices, name: str = "X", labels: Sequence[str] = ()) -> str:
     """Says how many rows are `broken`, and in which columns, given the `counts` of such cells."""
     columns = _worst_columns(counts)
-    named = ", ".join(f"{column} ({counts[column]} rows)" for column in columns[:MAX_COLUMNS_NAMED])
+    named = ", ".join(f"{labels[j] if labels else j} ({counts[j]} rows)" for j in columns[:MAX_COLUMNS_NAMED])
     others = f" and {len(columns) - MAX_COLUMNS_NAMED} more" if len(columns) > MAX_COLUMNS_NAMED else ""
     plural = "s" if len(columns) > 1 else ""
     return f"{broken.sum()} of the {len(broken)} rows of {name} hold NaN or inf, in column{plural} {named}{others}"
 
 
-def too_few_finite(broken: Mask, counts: Indices, min_share: float, name: str = "X") -> NonFiniteError:
+def too_few_finite(
+    broken: Mask, counts: Indices, min_share: float, name: str = "X", labels: Sequence[str] = ()
+) -> NonFiniteError:
     return NonFiniteError(
-        f"{describe_non_finite(broken, counts, name)}, so min_share={min_share:g} cannot be met. Drop or fill those "
-        "columns.",
+        f"{describe_non_finite(broken, counts, name, labels)}, so min_share={min_share:g} cannot be met. Drop or fill "
+        "those columns.",
         _worst_columns(counts),
     )
 

@@ -1,6 +1,10 @@
-"""Pieces of the results' short reprs."""
+"""Pieces of messages, and of the results' short reprs."""
+
+from collections.abc import Sequence
 
 from inlier._types import Floats
+
+LISTED_ITEMS = 10
 
 
 def brief(values: Floats) -> str:
@@ -9,3 +13,8 @@ def brief(values: Floats) -> str:
 
 def count_doubts(doubts: tuple[str, ...]) -> str:
     return f", doubts={len(doubts)}" if doubts else ""
+
+
+def brief_list(items: Sequence[str]) -> str:
+    rest = len(items) - LISTED_ITEMS
+    return ", ".join(items[:LISTED_ITEMS]) + (f" and {rest:,} more" if rest > 0 else "")

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from inlier._cli.options import given_options
-from inlier._cli.text import brief_list
 from inlier._errors import InlierWarning, InputValueError, NonFiniteError
 from inlier._io import Table
+from inlier._text import brief_list
 
 Result = TypeVar("Result")
 

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from inlier._cli import source
-from inlier._cli.text import brief_list
 from inlier._errors import InputValueError
 from inlier._io import Table
 from inlier._io.names import find_columns
+from inlier._text import brief_list
 
 
 class Measurements(NamedTuple):

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from inlier._cli.options import in_flag_terms
-from inlier._cli.text import GAP, brief_list, coordinates, count, ends, grid
+from inlier._cli.text import GAP, coordinates, count, ends, grid
 from inlier._io import Table
+from inlier._text import brief_list
 
 SEE_JSON = "To see every column, pass --json."
 

@@ -11,7 +11,6 @@ GAP = "..."
 _LEAST_DIGITS = 6
 _MOST_DIGITS = 15  # Further digits of a float64 show its rounding.
 _DIGITS_OF_SPREAD = 3
-_LISTED_ITEMS = 10
 
 
 def coordinate(value: float, spread: float) -> str:
@@ -27,11 +26,6 @@ def coordinates(point: ArrayLike, spread: float) -> list[str]:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def brief_list(items: Sequence[str]) -> str:
-    rest = len(items) - _LISTED_ITEMS
-    return ", ".join(items[:_LISTED_ITEMS]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def ends(length: int, limit: int) -> list[int | None]:

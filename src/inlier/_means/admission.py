@@ -6,15 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inlier._checks import describe_non_finite, too_few_finite
+from inlier._checks import NOTABLE_SHARE, describe_non_finite, too_few_finite
 from inlier._numerics.columns import weigh_columns
 from inlier._rows import Rows, is_wide, span_of
 from inlier._types import Floats
 
 # Rows looked at for NaN before all are. They miss a share of NOTABLE_SHARE two times in a million.
 PROBE_ROWS = 256
-# Rows are seldom missing at random, so leaving out more than this share may itself move the mean.
-NOTABLE_SHARE = 0.05
 # Columns read to choose a central row of wide data, and to see its ties.
 PROBE_COLUMNS = 256
 

@@ -1,0 +1,1 @@
+"""Regressions and covariance, built from the parts of the mean and location estimators."""

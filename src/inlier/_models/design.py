@@ -1,0 +1,183 @@
+"""What every regression does first: check X and y, set aside broken rows, and whiten the predictors."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from inlier._checks import NOTABLE_SHARE, as_matrix, as_numbers, describe_non_finite, too_few_finite
+from inlier._errors import InputValueError
+from inlier._text import brief_list
+from inlier._types import Floats, Mask
+
+# Enough rows for a centre and a unit, which only have to be of the right size.
+CENTRING_ROWS = 255
+# In units of a column. A predictor further out than this is a placeholder, such as 1e30, and not a measurement.
+FARTHEST_PREDICTOR = 1e9
+# Responses are clipped to this many units, so that their squares are finite. Such rows fit no model anyway.
+FARTHEST_RESPONSE = 1e30
+# In typical squared lengths: longer rows are shortened to this for whitening, so that no few of them decide it.
+LONGEST_ROW = 9.0
+# A predictor is redundant if the earlier ones leave less than this part of its variance, or only its rounding.
+REDUNDANT, ROUNDING_STEPS = 1e-13, 4
+# The normal equations take d^2 memory and n d^2 time.
+MAX_PREDICTORS = 5000
+BLOCK_VALUES = 2**17
+
+
+@dataclass(frozen=True)
+class Design:
+    """A regression in standard units, in which a model is a vector `theta` that predicts `theta @ Z`.
+
+    Attributes:
+        Z: Of shape (p, m): a row of ones, then the whitened predictors that are not redundant, for the usable rows.
+        y: Their responses, less `y_centre` and over `y_unit`.
+        usable: Which of the caller's n rows those m are. The others hold NaN, inf or a placeholder, and count as bad.
+        rounding: The least noise that can be told from none, in the units of `y`.
+    """
+
+    Z: Floats
+    y: Floats
+    usable: Mask
+    x_centre: Floats
+    whitening: Floats
+    y_centre: float
+    y_unit: float
+    rounding: float
+    doubts: tuple[str, ...]
+
+    @property
+    def to_caller(self) -> Floats:
+        """The matrix that takes `theta` to the caller's intercept (less `y_centre`), then coefficients."""
+        matrix = np.zeros((len(self.x_centre) + 1, len(self.Z)))
+        matrix[0, 0], matrix[0, 1:], matrix[1:, 1:] = 1, -self.whitening @ self.x_centre, self.whitening.T
+        return self.y_unit * matrix
+
+    def in_caller_units(self, thetas: Floats) -> tuple[Floats, Floats]:
+        """The coefficients (k, d) and intercepts (k,) of the models `thetas` (k, p)."""
+        models = thetas @ self.to_caller.T
+        return models[:, 1:], models[:, 0] + self.y_centre
+
+    def for_all_rows(self, values: NDArray[Any], fill: float) -> NDArray[Any]:
+        """Per-row `values` of the usable rows, with `fill` for the others."""
+        whole = np.full(len(self.usable), fill, values.dtype)
+        whole[self.usable] = values
+        return whole
+
+
+def design_of(X: ArrayLike, y: ArrayLike, min_share: float, rng: np.random.Generator) -> Design:
+    """At least `min_share` of the rows must be finite."""
+    predictors, response = as_predictors(X), _as_response(y)
+    n, d = predictors.shape
+    if len(response) != n:
+        raise InputValueError(f"X has {n} rows, but y has {len(response)}. Pass one response for each row.")
+    if d > MAX_PREDICTORS:
+        raise InputValueError(f"X has {d} columns, and the limit is {MAX_PREDICTORS}. Pass fewer predictors.")
+    table = _transposed(predictors, response)
+    finite = np.isfinite(table)
+    usable, doubts = finite.all(axis=0), []
+    if not usable.all():
+        counts, labels = n - np.count_nonzero(finite, axis=1), [*map(str, range(d)), "y"]
+        if np.count_nonzero(usable) < min_share * n:
+            raise too_few_finite(~usable, counts, min_share, "X and y", labels)
+        if np.count_nonzero(~usable) > max(NOTABLE_SHARE * n, 1):
+            doubts.append(f"{describe_non_finite(~usable, counts, 'X and y', labels)}. They were counted as bad.")
+        table = np.compress(usable, table, axis=1)
+
+    centres, units = _standardise(table, rng)
+    is_near = np.maximum(table[:d].max(axis=0), -table[:d].min(axis=0)) < FARTHEST_PREDICTOR
+    if not is_near.all():
+        usable[usable] = is_near
+        table = np.compress(is_near, table, axis=1)
+    if table.shape[1] < d + 2:
+        raise InputValueError(
+            f"X and y have {table.shape[1]} usable rows, and the least is {d + 2}: two more than there are predictors. "
+            "Pass more rows or fewer columns."
+        )
+    steps = np.array([_precision(predictors)] * d + [_precision(response)]) * (np.abs(centres) / units + 1)
+    whitening, is_used = _whitening(table[:d], ROUNDING_STEPS * steps[:d])
+    if not is_used.all():
+        names = brief_list([str(column) for column in np.flatnonzero(~is_used)])
+        doubts.append(
+            f"Constant or collinear with earlier columns, and so given the coefficient 0: column {names}. Predictions "
+            "are not affected."
+        )
+    Z = np.empty((len(whitening) + 1, table.shape[1]))
+    Z[0] = 1
+    np.matmul(whitening, table[:d], out=Z[1:])
+    responses = table[d].clip(-FARTHEST_RESPONSE, FARTHEST_RESPONSE)
+    rounding = ROUNDING_STEPS * float(steps[d] + steps[:d][is_used].sum())
+    return Design(
+        Z, responses, usable, centres[:d], whitening / units[:d], centres[d], units[d], rounding, tuple(doubts)
+    )
+
+
+def as_predictors(X: ArrayLike, columns: int | None = None) -> NDArray[Any]:
+    """`X` as (n, d), where a flat array is one predictor. With `columns`, d must be that."""
+    array = as_numbers(X, "X")
+    array = as_matrix(array[:, None] if array.ndim == 1 else array, "X")
+    if columns not in (None, array.shape[1]):
+        raise InputValueError(
+            f"X has shape {np.shape(X)}, but the model has {columns} predictors. Pass (n, {columns})."
+        )
+    return array
+
+
+def _as_response(y: ArrayLike) -> NDArray[Any]:
+    response = as_numbers(y, "y")
+    if response.ndim != 1 and response.shape[1:] != (1,):
+        raise InputValueError(f"y must be 1-D, but has shape {response.shape}. Pass one response for each row.")
+    return response.reshape(-1)
+
+
+def _transposed(predictors: NDArray[Any], response: NDArray[Any]) -> Floats:
+    """The columns as contiguous rows, with y last. Copying in blocks that fit the cache is three times as fast."""
+    n, d = predictors.shape
+    table, step = np.empty((d + 1, n)), max(BLOCK_VALUES // d, 64)
+    for start in range(0, n, step):
+        table[:d, start : start + step] = predictors[start : start + step].T
+    table[d] = response
+    return table
+
+
+def _standardise(table: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Move each row of `table` to its median and divide it by a robust unit, in place. Both are returned."""
+    m = table.shape[1]
+    sample = np.sort(table[:, rng.choice(m, min(m, CENTRING_ROWS), replace=False)], axis=1)
+    centres = sample[:, sample.shape[1] // 2]
+    with np.errstate(over="ignore"):
+        table -= centres[:, None]
+        units = 1.48 * np.sort(np.abs(sample - centres[:, None]), axis=1)[:, sample.shape[1] // 2]
+        # A dummy column is mostly one value, so its unit is its usual step from that value.
+        for column in np.flatnonzero(units == 0):
+            steps = np.abs(table[column][table[column] != 0])
+            units[column] = np.quantile(steps, 0.25, method="lower") if len(steps) else 1
+        table /= units[:, None]
+    return centres, units
+
+
+def _whitening(predictors: Floats, steps: Floats) -> tuple[Floats, Mask]:
+    """Gram-Schmidt on the covariance, in column order: the rows that whiten, and which columns have one."""
+    d = len(predictors)
+    squared = np.einsum("ij,ij->j", predictors, predictors)
+    longest = LONGEST_ROW * max(float(np.median(squared[:: len(squared) // 1000 + 1])), d)
+    roots = np.sqrt(longest / np.maximum(squared, longest))
+    shortened = predictors * roots
+    mass = roots @ roots
+    mean = shortened @ roots / mass
+    covariance = shortened @ shortened.T / mass - np.outer(mean, mean)
+    whitening, images, is_used, rank = np.zeros((d, d)), np.zeros((d, d)), np.zeros(d, bool), 0
+    for column in range(d):
+        vector = -images[:rank, column] @ whitening[:rank]
+        vector[column] = 1
+        image = covariance @ vector
+        noise = np.square(vector) @ (REDUNDANT * covariance.diagonal() + np.square(steps))
+        if (variance := vector @ image) > noise:
+            whitening[rank], images[rank] = vector / np.sqrt(variance), image / np.sqrt(variance)
+            is_used[column], rank = True, rank + 1
+    return whitening[:rank], is_used
+
+
+def _precision(values: NDArray[Any]) -> float:
+    return float(np.finfo(values.dtype if values.dtype.kind == "f" else np.float64).eps)
