@@ -1,0 +1,1 @@
+"""Every linear model that explains enough of the rows."""

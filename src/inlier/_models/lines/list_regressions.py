@@ -1,0 +1,52 @@
+"""`list_regressions`: every linear model that explains enough of the rows."""
+
+from numpy.typing import ArrayLike
+
+from inlier._checks import as_generator, as_share
+from inlier._errors import InputValueError, warn_of
+from inlier._models.design import design_of
+from inlier._models.lines.listing import list_lines
+from inlier._models.lines.results import ListRegressionsResult
+from inlier._rows import threads_suited_to
+from inlier._types import Seed
+
+# The subsample and the number of lines both grow as 1 / min_share, and the rounds of the search with them.
+LEAST_MIN_SHARE = 0.02
+
+
+def list_regressions(X: ArrayLike, y: ArrayLike, min_share: float = 0.1, *, rng: Seed = 0) -> ListRegressionsResult:
+    """List each model y = X @ coef + intercept + scale * noise that at least `min_share` of the rows follow.
+
+    The other rows may be anything, and each model has its own unknown scale. The search is a heuristic: it has no
+    proof of finding every model.
+
+    Args:
+        X: Predictors of shape (n, d), or (n,) for one. An intercept is always fitted. It is never changed.
+        y: Responses of shape (n,). Rows that hold NaN or inf belong to no model.
+        min_share: The least share of rows that a listed model explains, from 0.02 to 1.
+        rng: The seed or generator for subsampling and for the starts of the search.
+
+    Raises:
+        ValueError: If an argument is out of range, or if there are fewer than d + 2 usable rows.
+        TypeError: If `X` or `y` does not hold real numbers.
+    """
+    min_share, generator = as_share(min_share), as_generator(rng)
+    if min_share < LEAST_MIN_SHARE:
+        raise InputValueError(f"min_share is {min_share}, below the limit of {LEAST_MIN_SHARE}. Raise it.")
+    design = design_of(X, y, min_share, generator)
+    usable_share = len(design.y) / len(design.usable)
+    with threads_suited_to(design.Z.size):
+        lines, labels = list_lines(design.Z, design.y, min_share / usable_share, design.rounding, generator)
+
+    doubts = list(design.doubts)
+    if not len(lines.scales):
+        doubts.append(f"No linear model was found that explains min_share={min_share:g} of the rows.")
+    result = ListRegressionsResult(
+        *design.in_caller_units(lines.thetas),
+        lines.scales * design.y_unit,
+        lines.shares * usable_share,
+        design.for_all_rows(labels, -1),
+        tuple(doubts),
+    )
+    warn_of(result.doubts)
+    return result
