@@ -46,6 +46,15 @@ def second_moments(block: Block, weights: Floats, *, origin: Floats, vectors: Fl
     return Partial([_to_numpy(centred.T @ (centred if vectors is None else centred @ _like(block, vectors.T)))])
 
 
+def sums_and_squares(block: Block, weights: Floats, *, origin: Floats) -> Partial:
+    """In float64, since a covariance that is to be inverted needs twice the digits of its rows."""
+    xp = block.__array_namespace__()
+    centred, kept = _weighted_rows(xp.astype(block, xp.float64, copy=False), weights, origin)
+    sums = _like(centred, kept) @ centred
+    centred *= _like(centred, np.sqrt(kept[0])[:, None])
+    return Partial([_to_numpy(sums), _to_numpy(centred.T @ centred)])
+
+
 def measurements(block: Block, *, origin: Floats, vectors: Floats, summary: Summary) -> Partial:
     return Partial(per_row=summary(*_radii_and_projections(block - _like(block, origin), vectors)))
 

@@ -78,6 +78,11 @@ class Rows:
         rounding = mean - origin
         return moments.T / weights.sum() - np.outer(rounding if times is None else times @ rounding, rounding)
 
+    def moments(self, weights: Floats, origin: Floats) -> tuple[Floats, Floats]:
+        """About `origin`: the rows' sum under each row of `weights`, and their outer products' sum under the first."""
+        (sums, squares), _ = self._scan(partial(kernels.sums_and_squares, origin=origin), weights)
+        return sums, squares
+
     def measure(self, centre: Floats, vectors: Floats, summary: Summary) -> list[NDArray[Any]]:
         """`summary` of each row's squared distance from `centre` and its offsets from it along each of `vectors`."""
         origin = self._representable(centre)

@@ -1,0 +1,106 @@
+"""`covariance`: the mean and covariance of a good majority, in three passes over the rows."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from inlier._checks import NOTABLE_SHARE, as_generator, as_rows, as_share, describe_non_finite, too_few_finite
+from inlier._errors import InputValueError, warn_of
+from inlier._means.mean import SHARE_TOLERANCE
+from inlier._means.survey import sample_size
+from inlier._models.scatter.confirmation import confirm
+from inlier._models.scatter.ellipsoid import Ellipsoid
+from inlier._models.scatter.moments import moments_of, moments_of_noise
+from inlier._models.scatter.overlap import resolve_overlap
+from inlier._models.scatter.peeling import ROWS_PER_DIMENSION
+from inlier._models.scatter.proposal import Subsample, propose
+from inlier._models.scatter.results import CovarianceResult, mahalanobis
+from inlier._rows import LARGEST_VALUE, Rows, is_usable, threads_suited_to
+from inlier._types import Seed
+
+# Each d x d matrix then takes 128 MB, the subsample 0.5 GB, and the search holds a few of each.
+MAX_COLUMNS = 4096
+# Measured: the rows, and the rows for each column, with which the search finds a group of a few percent.
+LEAST_SAMPLE, SAMPLE_PER_COLUMN = 4000, 40
+
+
+def covariance(X: ArrayLike | Rows, *, min_share: float = 0.5, rng: Seed = 0) -> CovarianceResult:
+    """Estimate mu and Sigma from rows of which most have mean mu and covariance Sigma, and the rest are arbitrary.
+
+    The answer is the plain mean and covariance of the rows that cannot be shown to stand apart, so clean data of any
+    shape keep theirs. Where the rows are shifts plus Gaussian noise, it is the noise's covariance. It does not depend
+    on the columns' units.
+
+    Args:
+        X: The rows, of shape (n, d) with n > d. It is never changed. Rows holding NaN or inf count as bad.
+        min_share: The least share of rows that is good. Below a half the answer may not be unique: the largest
+            group is fitted, and the others' means are returned as `alternatives`.
+        rng: The seed or generator for subsampling.
+
+    Raises:
+        ValueError: If an argument is out of range, if too few rows are finite, or if `X` has too many columns.
+        TypeError: If `X` does not hold real numbers.
+    """
+    rows, min_share, generator = as_rows(X), as_share(min_share), as_generator(rng)
+    if rows.d > MAX_COLUMNS:
+        raise InputValueError(
+            f"X has {rows.d:,} columns, but covariance takes at most {MAX_COLUMNS:,}, since it holds several d x d "
+            "matrices. Pass fewer columns, or use mean, which needs no such matrix."
+        )
+    if rows.n <= rows.d:
+        raise _too_few_rows(rows.n, rows.d, "rows")
+    with threads_suited_to(rows.n * rows.d):
+        result = _covariance(rows, min_share, generator)
+    warn_of(result.doubts)
+    return result
+
+
+def _covariance(rows: Rows, min_share: float, rng: np.random.Generator) -> CovarianceResult:
+    sample, doubts = _draw(rows, min_share, rng)
+    found = propose(rows, sample, min_share, rng)
+    verdict = confirm(rows, found, sample.positions, rng)
+    origin, scales, rounding, blur = found.standard
+    near = origin + scales * np.where(blur > 0, 0, found.proposal.shape.centre)
+    overlap = resolve_overlap(verdict, min(min_share, 0.5) * rows.n, rng)
+    mean, matrix, weights = moments_of_noise(rows, overlap, near) if overlap else moments_of(rows, verdict.kept, near)
+
+    share, count = float(weights.mean()), round(weights.sum())
+    shape = Ellipsoid.of(mean, matrix, count, rounding * scales)
+    if found.rivals:
+        doubts.append(f"{len(found.rivals) + 1} groups could each be the good one. See alternatives for the others.")
+    if share < min_share - SHARE_TOLERANCE:
+        doubts.append(f"Only {share:.1%} of the rows look good, which is less than min_share={min_share:g}.")
+    if count < ROWS_PER_DIMENSION * shape.rank:
+        doubts.append(
+            f"{count} good rows are too few to check in {shape.rank} dimensions, so only gross outliers were found. "
+            f"Pass at least {ROWS_PER_DIMENSION * shape.rank}, or fewer columns."
+        )
+    distances, rivals = mahalanobis(rows, mean, shape.whitening), np.reshape(found.rivals, (-1, rows.d))
+    return CovarianceResult(
+        mean, matrix, shape.rank, distances, weights < 0.5, share, tuple(doubts), rivals, shape.whitening
+    )
+
+
+def _draw(rows: Rows, min_share: float, rng: np.random.Generator) -> tuple[Subsample, list[str]]:
+    """The subsample, and any doubt about broken rows. They are counted only if it holds enough to matter."""
+    drawn = max(sample_size(rows, max(LEAST_SAMPLE, SAMPLE_PER_COLUMN * rows.d), np.inf), min(4 * rows.d, rows.n))
+    positions = rng.choice(rows.n, drawn, replace=False)
+    sample = rows.take(positions).astype(np.float64, copy=False)
+    usable, doubts = is_usable(sample), []
+    if np.mean(~usable) > min(NOTABLE_SHARE, 1 - min_share) / 2:
+        broken, counts = rows.non_finite()
+        if np.count_nonzero(~broken) < min_share * rows.n:
+            raise too_few_finite(broken, counts, min_share)
+        if broken.mean() > NOTABLE_SHARE and broken.sum() > 1:
+            doubts.append(f"{describe_non_finite(broken, counts)}. They were counted as bad.")
+    if usable.sum() <= rows.d:
+        raise _too_few_rows(
+            int(usable.sum()), rows.d, f"rows that are finite and below {LARGEST_VALUE[sample.dtype]:g}"
+        )
+    return Subsample(sample if usable.all() else sample[usable], positions[usable], drawn), doubts
+
+
+def _too_few_rows(n: int, d: int, kind: str) -> InputValueError:
+    return InputValueError(
+        f"X has {n} {kind}, but a covariance of {d} columns needs at least {d + 1}. Pass more rows or fewer columns, "
+        "or use mean."
+    )

@@ -1,0 +1,91 @@
+"""Rows that stand apart along a direction: groups that hide by stretching the covariance towards themselves."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from inlier._models.scatter.radial import innermost_cut
+from inlier._models.scatter.spacings import GAUSSIAN, misfit
+from inlier._numerics.separation import GULF, best_split
+from inlier._types import Floats
+
+# Starts of each kind: principal axes, and each end of the kurtosis matrix's spectrum.
+STARTS = 3
+STEPS = 10
+# Beyond this many deviations rows count no further, or every climb would lead to the same few far rows.
+CLIP = 6.0
+# Directions whose cosine is above this show the same thing.
+SAME_DIRECTION = 0.9
+MAX_DIRECTIONS = 8
+# Measured on Gaussian rows: what searching adds to the chi-squared statistic, at most, for each dimension searched.
+SEARCH_GAIN = 3.0
+# Standard errors by which the statistic must exceed that.
+NOTABLE = 3.0
+# Fewer rows than this have no spread of their own to judge a separation by.
+LEAST_GROUP_ROWS, LEAST_GROUP_SHARE = 4, 0.1
+# In deviations of the rest. A nearer group is a shoulder of the population.
+LEAST_OFFSET = 3.0
+
+
+def telling_directions(whitened: Floats) -> tuple[Floats, Floats]:
+    """Distinct unit vectors along which the `whitened` rows (n, k) are least Gaussian, and each one's evidence.
+
+    The evidence is in standard errors beyond what a search of Gaussian rows finds.
+    """
+    z = np.ascontiguousarray(whitened.T, dtype=np.float32)
+    candidates = _climb(z, _starts(z))
+    statistics, freedom = misfit(np.sort(candidates @ z, axis=1), GAUSSIAN)
+    expected = freedom + SEARCH_GAIN * (len(z) - 1)
+    evidence = (statistics - expected) / np.sqrt(2 * max(expected, 1))
+    alike = np.abs(candidates @ candidates.T) > SAME_DIRECTION
+    chosen: list[int] = []
+    for candidate in np.argsort(-evidence):
+        if len(chosen) < MAX_DIRECTIONS and not alike[candidate, chosen].any():
+            chosen.append(candidate)
+    return candidates[chosen].astype(np.float64), evidence[chosen]
+
+
+def cuts_along(whitened: Floats, direction: Floats, least: int) -> Iterator[tuple[Floats, float]]:
+    """For either sign of `direction`, the offset past which rows stand apart from at least `least` others."""
+    for signed in (direction, -direction):
+        values = whitened @ signed
+        cut = min(innermost_cut(values, least), _gulf(values, least))
+        if cut < np.inf:
+            rest = values[values <= cut]
+            if np.median(values[values > cut]) > rest.mean() + LEAST_OFFSET * rest.std():
+                yield signed, cut
+
+
+def _gulf(values: Floats, least: int) -> float:
+    """A split between two sizeable groups, which shows in fewer rows than a valley does."""
+    smallest = max(LEAST_GROUP_ROWS, int(LEAST_GROUP_SHARE * len(values)))
+    if len(values) <= 2 * smallest:
+        return np.inf
+    cut, separation = best_split(values, smallest)
+    below, above = values[values <= cut], values[values > cut]
+    # A tight group makes the separation large wherever it lies, so the space between the two must be empty as well.
+    is_gulf = separation > GULF and len(below) >= least and len(above) and above.min() - below.max() > below.std() / 4
+    return cut if is_gulf else np.inf
+
+
+def _starts(z: Floats) -> Floats:
+    """The widest axes, the direction of Mori's skewness, and the extreme axes of Cardoso's kurtosis matrix."""
+    squared = np.einsum("kn,kn->n", z, z)
+    weighted = z * np.minimum(squared, len(z) + CLIP**2 + CLIP * np.sqrt(2 * len(z)))
+    axes = np.linalg.eigh(weighted @ z.T)[1].T
+    ends = axes if len(z) <= 2 * STARTS else np.r_[axes[:STARTS], axes[-STARTS:]]
+    return _normalised(np.vstack([np.eye(len(z), dtype=z.dtype)[:STARTS], weighted.mean(axis=1), ends]))
+
+
+def _climb(z: Floats, starts: Floats) -> Floats:
+    """The starts, and where FastICA's steps take them: to peaks of the skew, and to extremes of the kurtosis."""
+    n, skewed, bent = z.shape[1], starts, starts
+    for _ in range(STEPS if len(z) > 1 else 0):
+        skewed = _normalised(np.square(np.clip(skewed @ z, -CLIP, CLIP)) @ z.T)
+        scores = np.tanh(bent @ z)
+        bent = _normalised(scores @ z.T - (n - np.vecdot(scores, scores))[:, None] * bent)
+    return np.r_[skewed, bent, starts]
+
+
+def _normalised(vectors: Floats) -> Floats:
+    return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + np.finfo(np.float32).tiny)

@@ -1,0 +1,66 @@
+"""Rows that stand apart by Mahalanobis distance: scattered junk, wide clouds, and rows off a subspace."""
+
+import numpy as np
+
+from inlier._models.scatter.ellipsoid import Ellipsoid
+from inlier._numerics.valleys import upper_cuts
+from inlier._types import Floats, Mask
+
+# Concentration stops when a step replaces less than this part of the core. Growth repairs what is left.
+SETTLED_SHARE = 0.04
+MAX_STEPS = 12
+# In standard errors of Mardia's kurtosis. Gaussian rows exceed it about one time in forty.
+KURTOSIS_TOLERANCE = 2.0
+
+
+def within_reach(points: Floats, start: Floats, least: int, rounding: Floats) -> Mask:
+    """Which points belong with the tightest `least` of them. `start` is any first guess at their distances.
+
+    The core is concentrated as in Rousseeuw and Van Driessen's MCD. It then takes back every point that a Gaussian
+    of its shape could have given, until none is left. The rest go only if `radial_limit` finds a reason.
+    """
+    core = _nearest(start, least)
+    for _ in range(MAX_STEPS):
+        previous, core = core, _nearest(Ellipsoid.around(points[core], rounding).squared_distances(points), least)
+        if np.count_nonzero(core & ~previous) <= SETTLED_SHARE * least:
+            break
+    for _ in range(MAX_STEPS):
+        shape, members = Ellipsoid.around(points[core], rounding), core
+        squared, reach = shape.squared_distances(points), shape.reach(len(points))
+        core = members | (squared <= reach**2)
+        if core.all():
+            return core
+        if np.count_nonzero(core & ~members) <= len(points) // 500:
+            break
+    is_gaussian = has_gaussian_tail(squared[core], shape.rank)
+    squared[members] = shape.left_out(squared[members])
+    distances = np.sqrt(squared)
+    return core | (distances <= radial_limit(distances, shape, is_gaussian, least))
+
+
+def radial_limit(distances: Floats, shape: Ellipsoid, is_gaussian: bool, least: int) -> float:
+    """The distance past which rows are bad: a Gaussian's reach if the rows are Gaussian, and otherwise a valley."""
+    reach = shape.reach(len(distances))
+    if is_gaussian or distances.max() <= reach:
+        return reach
+    return max(innermost_cut(distances, least, max(shape.rank, 1)), reach)
+
+
+def innermost_cut(values: Floats, least: int, dimension: float = np.inf) -> float:
+    """The lowest valley or gap that leaves `least` of the values below it, or inf."""
+    cuts = upper_cuts(values, dimension=dimension)
+    return min((cut for cut in cuts if np.count_nonzero(values <= cut) >= least), default=np.inf)
+
+
+def has_gaussian_tail(squared: Floats, rank: int) -> bool:
+    """Mardia's test of kurtosis, one-sided, on rows' `squared` distances in their own shape."""
+    n = len(squared)
+    if not rank or not squared.any():
+        return True
+    kurtosis = np.mean(np.square(squared * rank / squared.mean()))
+    gaussian = rank * (rank + 2)
+    return bool(kurtosis < gaussian * (n - 1) / (n + 1) + KURTOSIS_TOLERANCE * np.sqrt(8 * gaussian / n))
+
+
+def _nearest(distances: Floats, count: int) -> Mask:
+    return distances <= np.partition(distances, count - 1)[count - 1]
