@@ -1,0 +1,92 @@
+"""Levenberg-Marquardt ascent of the likelihood, in all the pieces and the scale at once.
+
+A step takes the residuals r_j to t r_j - delta_j . z, which divides the scale by t. They are linear in (delta, t), as in
+Olsen's form of the Tobit model, so the log-likelihood is about a quadratic plus m log t, whose maximum has a closed form.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from inlier._models.maxima.problem import Pieces, Problem
+from inlier._types import Floats
+
+# In log-likelihood: a step that promises less than this moves no estimate by a fifth of its standard error.
+CONVERGED = 0.02
+# A guard. Measured: most climbs take under 10 passes, and an exact fit about 25.
+MAX_PASSES = 100
+# A step knows nothing of the rows that will change piece. If it cut the scale by more, they would be taken for bad.
+MAX_SHRINKAGE = 4.0
+# As parts of the curvature's diagonal: the damping that makes it invertible, and that after a first failed step.
+LEAST_DAMPING, FIRST_DAMPING = 1e-11, 0.1
+DAMPING_FACTOR = 5.0
+# A climb is given up if this many steps like the next would not reach its goal. Gains fall by 10% a step or faster.
+HOPEFUL_STEPS = 10
+
+
+class Fit(NamedTuple):
+    """Pieces, and the log-likelihood's expansion about them in (delta, t - 1), less the term m log t.
+
+    Attributes:
+        counts: How many good rows each piece is expected to have given. They add up to m.
+    """
+
+    pieces: Pieces
+    log_likelihood: float
+    counts: Floats
+    slope: Floats
+    curvature: Floats
+
+
+def fit_at(problem: Problem, pieces: Pieces) -> Fit:
+    """One pass over the rows."""
+    size = pieces.thetas.size + 1
+    log_likelihood, counts = 0.0, np.zeros(len(pieces.thetas))
+    slope, curvature = np.zeros(size), np.zeros((size, size))
+    for Z, residuals, terms, weights, block_log_likelihood in problem.blocks(pieces):
+        pulls, roots = terms.pulls * weights, terms.roots * np.sqrt(weights)
+        along_scale = (roots * residuals).sum(axis=0)
+        log_likelihood += block_log_likelihood
+        counts += terms.wins @ weights
+        slope[:-1] += (pulls @ Z.T).ravel()
+        slope[-1] -= np.vdot(pulls, residuals)
+        curvature[:-1, :-1] += problem.likelihood.information(Z, roots)
+        curvature[:-1, -1] -= ((roots * along_scale) @ Z.T).ravel()
+        curvature[-1, -1] += along_scale @ along_scale
+    curvature[-1] = curvature[:, -1]
+    return Fit(pieces, log_likelihood, counts, slope, curvature)
+
+
+def climb(problem: Problem, fit: Fit, tolerance: float = CONVERGED, goal: float = -math.inf) -> Fit:
+    """Ascend until a step promises less than `tolerance`, or until the log-likelihood `goal` is out of reach."""
+    damping = LEAST_DAMPING
+    for _ in range(MAX_PASSES):
+        if fit.counts.sum() < 1:
+            break
+        pieces, promise = _step(fit, damping, problem.least_scale)
+        if promise < max(tolerance, (goal - fit.log_likelihood) / HOPEFUL_STEPS):
+            break
+        trial = fit_at(problem, pieces)
+        if trial.log_likelihood > fit.log_likelihood:
+            fit, damping = trial, max(damping / DAMPING_FACTOR, LEAST_DAMPING)
+        else:
+            damping = max(damping * DAMPING_FACTOR, FIRST_DAMPING)
+    return fit
+
+
+def _step(fit: Fit, damping: float, least_scale: float) -> tuple[Pieces, float]:
+    """The maximum of the damped expansion, and the gain that it promises."""
+    (thetas, scale), m = fit.pieces, float(fit.counts.sum())
+    # Adding one row's worth also damps the directions in which a piece has no rows.
+    damped = fit.curvature + np.diag(damping * (fit.curvature.diagonal() + 1))
+    coupling = damped[-1, :-1]
+    at_fixed_scale, response = np.linalg.solve(damped[:-1, :-1], np.column_stack([fit.slope[:-1], coupling])).T
+    # With delta eliminated, slope (t - 1) - bend (t - 1)^2 / 2 + m log t is left.
+    slope = fit.slope[-1] - coupling @ at_fixed_scale
+    bend = max(damped[-1, -1] - coupling @ response, LEAST_DAMPING)
+    t = (slope + bend + math.sqrt((slope + bend) ** 2 + 4 * bend * m)) / (2 * bend)
+    t = min(max(t, 1 / MAX_SHRINKAGE), MAX_SHRINKAGE, scale / least_scale)
+    delta = at_fixed_scale - (t - 1) * response
+    promise = fit.slope[:-1] @ at_fixed_scale / 2 + slope * (t - 1) - bend * (t - 1) ** 2 / 2 + m * math.log(t)
+    return Pieces(thetas + scale / t * delta.reshape(thetas.shape), scale / t), promise

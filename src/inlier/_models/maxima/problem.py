@@ -1,0 +1,96 @@
+"""Rows, a likelihood, and what the two say of a set of pieces.
+
+Each response comes from the model, or with a tiny prior chance from a broad law that ignores X. A wild response then
+costs a bounded amount and pulls on nothing, while the other rows keep their full weight.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from inlier._models.maxima.likelihoods import FARTHEST_RESIDUAL, Likelihood, Terms
+from inlier._types import Floats, Indices, Mask
+
+# The prior number of bad rows in the whole table. It puts the cut at 4.5 scales for 100 rows and at 6.2 for a million,
+# so that about one clean table in a thousand has a row called bad.
+PRIOR_BAD_ROWS = 0.01
+# The spread of the responses is this quantile of their distance from the median, so a tenth of them may be wild.
+SPREAD_QUANTILE = 0.9
+# Measured: blocks of this many rows keep the per-row terms in the cache.
+BLOCK_ROWS = 4096
+
+
+class Pieces(NamedTuple):
+    """Piece j has the mean `thetas[j] @ Z`."""
+
+    thetas: Floats
+    scale: float
+
+
+class Block(NamedTuple):
+    """Some rows under some pieces. `weights` are their chances of being good."""
+
+    Z: Floats
+    residuals: Floats
+    terms: Terms
+    weights: Floats
+    log_likelihood: float
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A regression in the standard units of a `Design`.
+
+    Attributes:
+        background: For each row, the prior chance of being bad times the broad law's density at its response.
+        least_scale: The scale of an exact fit, whose likelihood would otherwise be infinite.
+    """
+
+    likelihood: Likelihood
+    Z: Floats
+    y: Floats
+    background: Floats
+    least_scale: float
+
+    @classmethod
+    def of(cls, likelihood: Likelihood, Z: Floats, y: Floats, least_scale: float) -> Self:
+        """The broad law is Cauchy's, centred on 0 and as wide as the responses."""
+        width = max(spread_of(y), 1)
+        background = PRIOR_BAD_ROWS / len(y) / (math.pi * width) / (1 + np.square(y / width))
+        return cls(likelihood, Z, y, background, least_scale)
+
+    def subset(self, rows: Indices) -> Self:
+        return replace(self, Z=self.Z.take(rows, axis=1), y=self.y[rows], background=self.background[rows])
+
+    def block(self, pieces: Pieces, rows: slice = slice(None)) -> Block:
+        Z = self.Z[:, rows]
+        residuals = (self.y[rows] - pieces.thetas @ Z) / pieces.scale
+        residuals.clip(-FARTHEST_RESIDUAL, FARTHEST_RESIDUAL, out=residuals)
+        terms = self.likelihood.terms(residuals)
+        good = terms.density / pieces.scale
+        either = good + self.background[rows]
+        return Block(Z, residuals, terms, good / either, float(np.log(either).sum()))
+
+    def blocks(self, pieces: Pieces) -> Iterator[Block]:
+        for start in range(0, len(self.y), BLOCK_ROWS):
+            yield self.block(pieces, slice(start, start + BLOCK_ROWS))
+
+    def log_likelihood(self, pieces: Pieces) -> float:
+        return sum(block.log_likelihood for block in self.blocks(pieces))
+
+    def labels(self, pieces: Pieces) -> Indices:
+        """Each row's likeliest piece, which in both models is the one with the highest mean; -1 for a bad row."""
+        return np.concatenate(
+            [np.where(is_good(block), block.residuals.argmin(axis=0), -1) for block in self.blocks(pieces)]
+        )
+
+
+def is_good(block: Block) -> Mask:
+    return block.weights > 0.5
+
+
+def spread_of(values: Floats) -> float:
+    return float(np.quantile(np.abs(values), SPREAD_QUANTILE, method="lower"))

@@ -1,0 +1,102 @@
+"""Which pieces there are: grow one at a time, swap when there are enough, and drop those that do not pay."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from inlier._models.maxima.climb import Fit, climb, fit_at
+from inlier._models.maxima.problem import Pieces, Problem
+from inlier._models.maxima.proposals import proposals, rescues
+
+# The log-likelihood that each parameter of a piece must bring, even if the piece was asked for. Measured: a piece
+# fitted to nothing but noise brings about 1, twice Wilks's figure, because its crease is free.
+LEAST_PRICE = 1.5
+# How many of the likeliest splits, or removals, are climbed before the best is taken.
+TRIALS = 2
+# As a part of the price of a piece: the gain below which a climb is good enough to compare, or a swap is no change.
+ROUGH = 0.02
+# As a part of the Bayesian price of a piece. Measured: on noise a split promises less, and a real one gains up to
+# three times its promise.
+WORTH_A_TRIAL = 1 / 3
+
+
+@dataclass(frozen=True)
+class Search:
+    """Maximises the log-likelihood less a price for each parameter, over fits of at most `limit` pieces.
+
+    Attributes:
+        is_asked: Whether the caller asked for `limit` pieces. If not, the price is that of Schwarz's criterion.
+    """
+
+    problem: Problem
+    limit: int
+    is_asked: bool
+
+    def improve(self, fit: Fit, *, thorough: bool) -> Fit:
+        """A fit that no addition, swap or removal improves. Unless `thorough`, only promising splits are tried."""
+        start = fit = self._fed(fit)
+        while grown := self._grown(fit, thorough):
+            if len(grown.counts) > self.limit:
+                grown = self._shrunk(grown, self._merit(fit) + self._tolerance)
+                if not grown:
+                    break
+            fit = grown
+        while fit is not start and (shrunk := self._shrunk(fit, self._merit(fit))):
+            fit = shrunk
+        return fit
+
+    def _grown(self, fit: Fit, thorough: bool) -> Fit | None:
+        k = len(fit.counts)
+        if self._cost(k + 1) == math.inf:
+            return None
+        is_wanted = self.is_asked and k < self.limit
+        least = 0 if thorough or is_wanted else WORTH_A_TRIAL * self._bayesian_price * len(self.problem.Z)
+        splits = [split.pieces for split in proposals(self.problem, fit.pieces) if split.promise > least]
+        return self._best([*splits[:TRIALS], *rescues(self.problem, fit.pieces)], self._merit(fit) + self._tolerance)
+
+    def _shrunk(self, fit: Fit, to_beat: float) -> Fit | None:
+        if len(fit.counts) == 1:
+            return None
+        removals = [_without(fit.pieces, piece) for piece in range(len(fit.counts))]
+        return self._best(sorted(removals, key=self.problem.log_likelihood)[-TRIALS:][::-1], to_beat)
+
+    def _best(self, starts: Iterable[Pieces], to_beat: float) -> Fit | None:
+        """The best fit that climbs from one of `starts`, if its merit is above `to_beat`."""
+        best = None
+        for start in starts:
+            goal = to_beat + self._cost(len(start.thetas))
+            fit = self._fed(climb(self.problem, fit_at(self.problem, start), self._tolerance, goal))
+            if self._merit(fit) > to_beat:
+                best, to_beat = fit, self._merit(fit)
+        return best
+
+    def _fed(self, fit: Fit) -> Fit:
+        """`fit` without the pieces that have no more rows than parameters, since they would fit any such rows."""
+        while len(fit.counts) > 1 and fit.counts.min() < len(self.problem.Z) + 0.5:
+            rest = _without(fit.pieces, int(fit.counts.argmin()))
+            fit = climb(self.problem, fit_at(self.problem, rest), self._tolerance)
+        return fit
+
+    def _merit(self, fit: Fit) -> float:
+        return fit.log_likelihood - self._cost(len(fit.counts))
+
+    def _cost(self, k: int) -> float:
+        """With Hurvich and Tsai's correction, which grows without bound as the pieces come to interpolate the rows."""
+        p, m = self.problem.Z.shape
+        parameters = k * p + 1
+        price = LEAST_PRICE if self.is_asked else self._bayesian_price
+        return price * parameters * m / (m - parameters - 1) if m > parameters + 1 else math.inf
+
+    @property
+    def _bayesian_price(self) -> float:
+        return max(math.log(len(self.problem.y)) / 2, LEAST_PRICE)
+
+    @property
+    def _tolerance(self) -> float:
+        return ROUGH * self._bayesian_price * len(self.problem.Z)
+
+
+def _without(pieces: Pieces, piece: int) -> Pieces:
+    return Pieces(np.delete(pieces.thetas, piece, axis=0), pieces.scale)
