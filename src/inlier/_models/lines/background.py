@@ -57,13 +57,18 @@ def centre_and_spread(ordered: Floats, least_scale: float) -> tuple[float, float
     return float(ordered[len(ordered) // 2]), max(float(width) / GAUSSIAN_RANGE, least_scale)
 
 
-def marginal_density(y: Floats, ordered: Floats, least_width: float) -> Floats:
-    """A histogram's height at each response. Its bins hold equal counts, and their number is Rice's."""
-    bins = int(2 * len(y) ** (1 / 3))
-    inner = np.unique(ordered[np.arange(1, bins) * len(y) // bins])
-    places = np.searchsorted(inner, y, side="right")
-    widths = np.maximum(np.diff(inner, prepend=ordered[0], append=ordered[-1]), least_width)
-    return (np.bincount(places, minlength=len(widths)) / (len(y) * widths))[places]
+def histogram_density(standardised: Floats) -> Floats:
+    """A histogram's height at each value. Its bins hold equal counts, and their number is Rice's."""
+    n, ordered = len(standardised), np.sort(standardised)
+    bins = int(2 * n ** (1 / 3))
+    inner = np.unique(ordered[np.arange(1, bins) * n // bins])
+    places = np.searchsorted(inner, standardised, side="right")
+    widths = np.maximum(np.diff(inner, prepend=ordered[0], append=ordered[-1]), 1 / n)
+    return (np.bincount(places, minlength=len(widths)) / (n * widths))[places]
+
+
+def gaussian_density(standardised: Floats) -> Floats:
+    return np.exp(-np.minimum(standardised**2, 100) / 2) / np.sqrt(2 * np.pi)
 
 
 def grid_step(y: Floats) -> float:

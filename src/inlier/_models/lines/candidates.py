@@ -1,17 +1,29 @@
 """Lines that may run through a set of rows: many starts, climbed side by side in float32.
 
-Each start climbs the likelihood of one line over the histogram of the responses. That histogram explains all that can
-be explained without X, so a climb gains only by finding a dependence on X, and is not drawn to where y is dense.
+Each start climbs the likelihood of one line over a reference density of the responses alone, while its scale is made
+to shrink. The reference explains what can be explained without the line, so a climb is not drawn to where y is dense.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 
-from inlier._models.lines.background import centre_and_spread, marginal_density
+from inlier._models.lines.background import centre_and_spread
 from inlier._models.lines.fitting import Lines, Sums, least_squares
 from inlier._types import Floats
 
-# Measured: steps before each halving of the field. A climb towards a true line stands out after the first dozen.
-STAGES = (8, 8, 10)
+# In spreads of y: the largest scale allowed at each step. Left to itself, a wide line stays wide, as the likelihood is
+# nearly level there. The field is halved after each stage, and the last lets each line find its own scale.
+WIDE_CEILINGS, NARROW_CEILINGS, NO_CEILINGS = (
+    np.geomspace(0.7, 0.4, 10),
+    np.geomspace(0.37, 0.15, 10),
+    np.full(4, np.inf),
+)
+# In spreads of y: the deviation of a start's predictions.
+TILT = 0.5
+# In scales: of two climbs whose predictions are nearer than this, only the better goes on.
+SAME_CLIMB = 0.5
+LEAST_FIELD = 6
 # EM creeps while a line is wide. Carrying on this part of the last move reaches it in about a third of the steps.
 MOMENTUM = 0.6
 # In spreads of y: well above float32's rounding. The joint fit, in float64, takes the scale further down.
@@ -26,23 +38,34 @@ LONGEST_ROW = 4.0
 MOST_PRODUCTS = 2**23
 
 
-def candidates_for(Z: Floats, y: Floats, least_share: float, starts: int, rng: np.random.Generator) -> Lines:
-    """Lines through at least `least_share` of these rows. There are `starts` climbs of each kind."""
+def candidates_for(
+    Z: Floats,
+    y: Floats,
+    reference: Callable[[Floats], Floats],
+    least_share: float,
+    starts: int,
+    rng: np.random.Generator,
+) -> Lines:
+    """Lines through at least `least_share` of these rows, from `starts` climbs of each kind.
+
+    `reference` takes standardised responses to their density if there were no line.
+    """
     ordered = np.sort(y)
     centre, spread = centre_and_spread(ordered, 0)
     flat = _flat_lines(ordered, len(Z), least_share)
     if not spread:
         return flat
-    y, ordered = (((values - centre) / spread).clip(-FARTHEST, FARTHEST) for values in (y, ordered))
+    y = ((y - centre) / spread).clip(-FARTHEST, FARTHEST)
     shares = np.geomspace(min(least_share, 0.5), 0.5, starts)
     field = Lines.joined(
         [
-            _tilted_lines(len(Z), np.tile(shares, 2), rng),
+            _tilted_lines(len(Z), y, shares, rng),
+            _spectral_lines(Z, y, shares[len(shares) // 2]),
             _local_lines(Z, y, shares, rng),
             _exact_fits(Z, y, shares, rng),
         ]
     )
-    thetas, scales, shares = _Climb(Z, y, marginal_density(y, ordered, LEAST_SCALE)).best_of(field)
+    thetas, scales, shares = _Climb(Z, y, reference(y)).best_of(field)
     thetas = thetas * spread
     thetas[:, 0] += centre
     return Lines.joined([Lines(thetas, scales * spread, shares), flat])
@@ -59,11 +82,20 @@ def _flat_lines(ordered: Floats, p: int, least_share: float) -> Lines:
     return Lines(thetas, scales, shares)
 
 
-def _tilted_lines(p: int, shares: Floats, rng: np.random.Generator) -> Lines:
-    """Wide lines in random directions, each of which has about the spread of the standardised responses."""
-    thetas = rng.standard_normal((len(shares), p))
-    thetas *= 0.5 / np.linalg.norm(thetas, axis=1, keepdims=True)
-    return Lines(thetas, np.full(len(shares), 0.7), shares)
+def _tilted_lines(p: int, y: Floats, shares: Floats, rng: np.random.Generator) -> Lines:
+    """Wide lines in random directions: for each share, one through the middle of y and one through a random value."""
+    thetas = rng.standard_normal((2 * len(shares), p))
+    thetas *= TILT / np.linalg.norm(thetas, axis=1, keepdims=True)
+    thetas[len(shares) :, 0] = np.quantile(y, (rng.permutation(len(shares)) + 0.5) / len(shares))
+    return Lines(thetas, np.ones(len(thetas)), np.tile(shares, 2))
+
+
+def _spectral_lines(Z: Floats, y: Floats, share: float) -> Lines:
+    """Lines that cross part most along the top direction of X weighted by y^2. Here are its two tilts."""
+    weights = np.minimum(y**2, 4) / np.vecdot(Z, Z, axis=0)
+    unweighted = weights.mean() / np.mean(1 / np.vecdot(Z, Z, axis=0)) / np.vecdot(Z, Z, axis=0)
+    direction = np.linalg.eigh((Z * (weights - unweighted)) @ Z.T)[1][:, -1]
+    return Lines(TILT * np.array([direction, -direction]), np.ones(2), np.full(2, share))
 
 
 def _local_lines(Z: Floats, y: Floats, shares: Floats, rng: np.random.Generator) -> Lines:
@@ -100,7 +132,7 @@ class _Climb:
         squared = np.vecdot(Z, Z, axis=0)
         excess = np.maximum(squared / (LONGEST_ROW * np.median(squared)), 1)
         self.Z, self.y = np.ascontiguousarray(Z, np.float32), y.astype(np.float32)
-        self.reference = (reference * excess**2).clip(max=1e30).astype(np.float32)
+        self.reference = (reference * excess**2).clip(1e-20, 1e20).astype(np.float32)
         p, n = Z.shape
         self.products = None
         if n * p * (p + 1) // 2 <= MOST_PRODUCTS:
@@ -111,13 +143,27 @@ class _Climb:
 
     def best_of(self, lines: Lines) -> Lines:
         lines = lines._replace(scales=np.maximum(lines.scales, LEAST_SCALE))
-        for steps in STAGES:
-            moves = np.zeros_like(lines.thetas)
-            for _ in range(steps):
-                lines, moves = self._step(lines, moves)
-            gains = np.log1p(self._odds(lines, lines.residuals(self.Z, self.y))).mean(axis=1) + np.log1p(-lines.shares)
-            lines = lines.take(np.argsort(-gains)[: (len(gains) + 1) // 2])
+        wide = self._better_half(self._climbed(lines, WIDE_CEILINGS))
+        narrow = self._better_half(self._climbed(wide, NARROW_CEILINGS))
+        return self._better_half(
+            self._climbed(
+                Lines.joined([wide.take(np.arange(len(narrow.scales))[: len(wide.scales)]), narrow]), NO_CEILINGS
+            )
+        )
+
+    def _climbed(self, lines: Lines, ceilings: Floats) -> Lines:
+        moves = np.zeros_like(lines.thetas)
+        for ceiling in ceilings:
+            lines, moves = self._step(lines._replace(scales=np.minimum(lines.scales, ceiling)), moves)
         return lines
+
+    def _better_half(self, lines: Lines) -> Lines:
+        gains = np.log1p(self._odds(lines, lines.residuals(self.Z, self.y))).mean(axis=1) + np.log1p(-lines.shares)
+        lines = lines.take(np.argsort(-gains))
+        # Z is white, so the distance between two thetas is that between their predictions.
+        distances = np.linalg.norm(lines.thetas[:, None] - lines.thetas, axis=2)
+        is_twin = distances < SAME_CLIMB * np.minimum.outer(lines.scales, lines.scales)
+        return lines.take(np.flatnonzero(~np.tril(is_twin, -1).any(axis=1))[: max(len(gains) // 2, LEAST_FIELD)])
 
     def _odds(self, lines: Lines, residuals: Floats) -> Floats:
         odds = lines.densities(residuals)

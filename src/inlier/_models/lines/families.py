@@ -4,37 +4,39 @@ Heavy-tailed, skewed or uneven noise about one model is fitted by several Gaussi
 that is a valley: fewer rows between the lines than on either.
 """
 
-from itertools import combinations
-
 import numpy as np
 
 from inlier._models.lines.fitting import Lines
 from inlier._types import Floats, Indices
 
 # In sums of the two scales. Equal Gaussians have a valley from 1, and one that counts can show from about 1.25.
-APART = 1.25
+APART = np.array([1.25, 2, 3])
 # In sums of the two scales. The parts of one uniform or skewed law are at most 1.8 apart.
 NEIGHBOURING = 2.5
 # Measured: next to each other, the parts of a Student or lognormal law differ in scale by less than this.
 LIKE_SCALES = 6.0
+# Enough for a median to within a tenth.
+TYPICAL_ROWS = 128
 # The way from one line to the other is cut into this many bins.
 VALLEY_BINS = 4
 # In standard errors: the dip that counts as a valley.
 VALLEY_DEPTH = 3.0
+SHALLOWEST = 0.85
 
 
 def heads_of(Z: Floats, y: Floats, lines: Lines, memberships: Floats) -> Indices:
     """For each line, the densest line of its family. Neighbours are joined, nearest first, but not across a valley."""
     fitted, heights = lines.thetas @ Z, lines.shares / lines.scales
-    distances = {}
-    for i, j in combinations(range(len(heights)), 2):
-        narrow, wide = sorted(lines.scales[[i, j]])
-        if wide < LIKE_SCALES * narrow:
-            squared = np.average((fitted[i] - fitted[j]) ** 2, weights=memberships[i] + memberships[j])
-            distances[i, j] = np.sqrt(squared) / (narrow + wide)
+    # Medians over rows typical of each line, since a few far rows of X would decide a mean.
+    levels = (np.arange(TYPICAL_ROWS) + 0.5) / TYPICAL_ROWS
+    typical = (np.searchsorted(running, levels * running[-1]) for running in memberships.cumsum(axis=1))
+    gaps = np.array([np.median(np.abs(fitted[:, rows] - fitted[i, rows]), axis=1) for i, rows in enumerate(typical)])
+    distances = np.maximum(gaps, gaps.T) / np.add.outer(lines.scales, lines.scales)
+    is_alike = np.abs(np.log(lines.scales[:, None] / lines.scales)) < np.log(LIKE_SCALES)
+    pairs = np.argwhere(np.triu(is_alike & (distances < NEIGHBOURING), 1))
     heads = np.arange(len(heights))
-    for pair in sorted((pair for pair in distances if distances[pair] < NEIGHBOURING), key=distances.__getitem__):
-        lower, higher = sorted(heads[list(pair)], key=heights.__getitem__)
+    for pair in pairs[np.argsort(distances[tuple(pairs.T)])]:
+        lower, higher = sorted(heads[pair], key=heights.__getitem__)
         if lower != higher and not has_valley(y, fitted[lower], fitted[higher], lines.scales[[lower, higher]].sum()):
             heads[heads == lower] = higher
     return heads
@@ -46,9 +48,9 @@ def has_valley(y: Floats, first: Floats, second: Floats, scales: float) -> bool:
     Only rows at which the two lie APART are counted, each by the part of the way from one to the other at which it is.
     """
     gaps = second - first
-    is_apart = np.abs(gaps) > APART * scales
+    is_apart = np.abs(gaps) > APART[0] * scales
     bins = np.rint(VALLEY_BINS * (y - first)[is_apart] / gaps[is_apart])
-    counts = np.bincount(bins[(bins >= 0) & (bins <= VALLEY_BINS)].astype(np.intp), minlength=VALLEY_BINS + 1)
-    # Twice the root of a Poisson count has unit variance.
-    roots = 2 * np.sqrt(counts)
-    return bool(min(roots[0], roots[-1]) - roots[1:-1].min() > VALLEY_DEPTH * np.sqrt(2))
+    is_counted = np.abs(gaps[is_apart]) > APART[:, None] * scales
+    counts = is_counted.astype(np.float64) @ (bins[:, None] == np.arange(VALLEY_BINS + 1))
+    ends, between = np.minimum(counts[:, 0], counts[:, -1]), counts[:, 1:-1].min(axis=1)
+    return bool(np.any((ends - between > VALLEY_DEPTH * np.sqrt(ends + between)) & (between < SHALLOWEST * ends)))

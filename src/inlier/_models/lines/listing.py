@@ -46,8 +46,11 @@ def list_lines(Z: Floats, y: Floats, least_share: float, rounding: float, rng: n
     mixture = search(sample, least_share, rng)
     if size < n:
         mixture = refit(whole, mixture, MOST_PASSES, PASS_TOLERANCE * mixture.lines.thetas.size + 1)
-    shortfall = min(SHORTFALL_ERRORS * np.sqrt(least_share / n), MOST_SHORTFALL * least_share)
-    families = _listed_families(sample, mixture, least_share - shortfall)
+    shortfall = min(0.1 * least_share + SHORTFALL_ERRORS * np.sqrt(least_share / n), MOST_SHORTFALL * least_share)
+    jury = rng.choice(n, 8 * size, replace=False) if 8 * size < n else None
+    families = _listed_families(
+        whole if jury is None else replace(whole, Z=Z.take(jury, axis=1), y=y[jury]), mixture, least_share - shortfall
+    )
     if len(families) <= 1 and (plane := _plain_fit(whole, mixture)):
         return Listing(plane, np.zeros(n, np.intp))
     return _pooled(whole, mixture, families)
@@ -55,6 +58,8 @@ def list_lines(Z: Floats, y: Floats, least_share: float, rounding: float, rng: n
 
 def _listed_families(sample: Problem, mixture: Mixture, least_share: float) -> Mask:
     """Which lines (entries, k) make up each model that is worth listing, largest share first."""
+    if not len(mixture.lines.scales):
+        return np.empty((0, 0), bool)
     Z, y = sample.Z, sample.y
     memberships = sample.memberships(mixture)
     heads = heads_of(Z, y, mixture.lines, memberships)
@@ -91,7 +96,7 @@ def _is_flat_topped(residuals: Floats, weights: Floats, scale: float) -> bool:
 
 
 def _pooled(problem: Problem, mixture: Mixture, families: Mask) -> Listing:
-    """Least squares on the rows of each family, each weighed by the chance that it belongs, and the likeliest labels."""
+    """Least squares on the rows of each family, weighed by the chance that they belong, and the likeliest labels."""
     lines = mixture.lines
     if not len(families):
         return Listing(Lines.none(len(problem.Z)), np.full(len(problem.y), -1))
@@ -119,5 +124,6 @@ def _plain_fit(problem: Problem, mixture: Mixture) -> Lines | None:
     scale = max(plane.scales[0], problem.least_scale)
     likelihood = -n * np.log(scale * np.sqrt(2 * np.pi)) - (n - p) / 2 * (plane.scales[0] / scale) ** 2
     # With no line to set against it, the plane was not searched for, and pays only Akaike's penalty.
-    penalty = penalties(np.array([n]), p)[0] - np.log(n) - LEAST_EVIDENCE if len(mixture.lines.scales) else p
+    alone = plane._replace(scales=np.array([scale]))
+    penalty = penalties(problem, alone, Lines.none(p))[0] - np.log(n) if len(mixture.lines.scales) else p
     return plane if likelihood - penalty >= score(problem, mixture) else None

@@ -9,7 +9,7 @@ import numpy as np
 
 from inlier._models.lines.background import Background
 from inlier._models.lines.fitting import Lines, Sums
-from inlier._types import Floats
+from inlier._types import Floats, Mask
 
 # In log-likelihood, beyond Schwarz's penalty: odds of 20 to 1.
 LEAST_EVIDENCE = 3.0
@@ -108,7 +108,8 @@ def extended(problem: Problem, mixture: Mixture, candidates: Lines) -> Mixture:
             shares = np.minimum(np.mean(parts / (parts + (1 - shares)), axis=1, keepdims=True), 1 - 1 / n)
         gains = np.log(shares * ratios + (1 - shares)).sum(axis=1)
         # A candidate has not been fitted jointly yet, so it is let in on half of the evidence that it will need.
-        evidence = _evidence(2 * gains, n * shares[:, 0], len(problem.Z))
+        candidates = candidates._replace(shares=shares[:, 0])
+        evidence = gains - penalties(problem, candidates, mixture.lines, schwarz=0.5)
         best = int(evidence.argmax())
         if evidence[best] <= 0:
             break
@@ -134,12 +135,12 @@ def pruned(problem: Problem, mixture: Mixture) -> Mixture:
             shares *= (1 / (shares @ densities)) @ densities.T / n
             shares[:, k:] = np.maximum(shares[:, k:], LEAST_BACKGROUND)
         likelihoods = np.log(shares @ densities).sum(axis=1)
-        evidence = _evidence(likelihoods[k] - likelihoods[:k], n * mixture.lines.shares, len(problem.Z))
+        others = ~np.eye(k, dtype=bool)
+        evidence = likelihoods[k] - likelihoods[:k] - penalties(problem, mixture.lines, mixture.lines, others)
         weakest = int(evidence.argmin())
         if evidence[weakest] > 0:
             break
-        others = np.delete(np.arange(k), weakest)
-        mixture = Mixture.of(mixture.lines.take(others), np.delete(shares[weakest], weakest))
+        mixture = Mixture.of(mixture.lines.take(np.flatnonzero(others[weakest])), np.delete(shares[weakest], weakest))
         densities = np.delete(densities, weakest, axis=0)
     return mixture
 
@@ -147,20 +148,22 @@ def pruned(problem: Problem, mixture: Mixture) -> Mixture:
 def score(problem: Problem, mixture: Mixture) -> float:
     """The log-likelihood less each line's penalty, for comparing mixtures."""
     likelihood = sum(float(np.log(posterior.density).sum()) for posterior in problem.posteriors(mixture))
-    return likelihood - float(penalties(len(problem.y) * mixture.lines.shares, len(problem.Z)).sum())
+    lines = mixture.lines
+    return likelihood - float(penalties(problem, lines, lines, lines.scales[:, None] < lines.scales).sum())
 
 
-def penalties(masses: Floats, p: int) -> Floats:
-    """Schwarz's, for the p coefficients, the scale and the share of a line with so many rows."""
-    return (p + 2) / 2 * np.log(np.maximum(masses, p + SPARE_ROWS)) + LEAST_EVIDENCE
+def penalties(problem: Problem, lines: Lines, known: Lines, is_known: Mask | bool = True, schwarz: float = 1) -> Floats:
+    """What each of `lines` must add to the log-likelihood, by Laplace's approximation to its Bayes factor.
 
-
-def _evidence(gains: Floats, masses: Floats, p: int) -> Floats:
-    """The log-odds for lines that add `gains` to the log-likelihood.
-
-    Any p rows lie exactly on some line, and the next sets its scale, so their part of the gain is not counted.
+    Beyond Schwarz's penalty, each coefficient pays for narrowing the room that the line had to its own scale. That is
+    what any p rows would gain by lying exactly on it. The room is the spread of y, or less near a line that `is_known`.
     """
-    return gains * (1 - (p + 1) / np.maximum(masses, p + 1)) - penalties(masses, p)
+    p, n = problem.Z.shape
+    # Z is white, so the distance between two thetas is that between their predictions.
+    distances = np.hypot(np.linalg.norm(lines.thetas[:, None] - known.thetas, axis=2), known.scales)
+    rooms = distances.min(axis=1, where=is_known, initial=problem.background.spread)
+    masses = np.maximum(n * lines.shares, p + SPARE_ROWS)
+    return p * np.log(np.maximum(rooms / lines.scales, 1)) + schwarz * (p + 2) / 2 * np.log(masses) + LEAST_EVIDENCE
 
 
 def _em_step(problem: Problem, mixture: Mixture) -> tuple[Mixture, float]:

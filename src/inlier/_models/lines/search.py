@@ -1,8 +1,12 @@
 """Grows a mixture: looks for lines among the rows that none explains yet, and then within each line's own rows."""
 
+from collections.abc import Callable, Iterator
+
 import numpy as np
 
+from inlier._models.lines.background import gaussian_density, histogram_density
 from inlier._models.lines.candidates import candidates_for
+from inlier._models.lines.families import heads_of
 from inlier._models.lines.fitting import Lines, least_squares
 from inlier._models.lines.mixture import SPARE_ROWS, Mixture, Problem, extended, pruned, refit, score
 from inlier._types import Floats, Indices
@@ -26,13 +30,32 @@ def search(problem: Problem, least_share: float, rng: np.random.Generator) -> Mi
     mixture = Mixture(Lines.none(p), np.full(shapes, 1 / shapes))
     mixture = _improved(problem, mixture, least_squares(problem.Z, problem.y, np.ones((1, len(problem.y))))) or mixture
     for _ in range(int(1 / least_share) + SPARE_ROUNDS):
-        owners = _draw_owners(problem.memberships(mixture), rng)
-        better = _improved(problem, mixture, _among_unexplained(problem, mixture.lines, owners, least_share, rng))
-        better = better or _improved(problem, mixture, _within_lines(problem, mixture.lines, owners, least_share, rng))
-        if better is None:
+        for candidates in _proposals(problem, mixture, least_share, rng):
+            if better := _improved(problem, mixture, candidates):
+                mixture = better
+                break
+        else:
             break
-        mixture = better
     return pruned(problem, refit(problem, mixture, FINAL_STEPS, FINAL_TOLERANCE))
+
+
+def _proposals(problem: Problem, mixture: Mixture, least_share: float, rng: np.random.Generator) -> Iterator[Lines]:
+    """Sets of candidates, the most promising first. Each is computed only if those before it did not help."""
+    lines, p = mixture.lines, len(problem.Z)
+    owners = _draw_owners(problem.memberships(mixture), rng)
+    starts = max(STARTS, int(0.5 / least_share))
+    is_wide = lines.scales > WIDE * problem.background.spread
+    unexplained = np.flatnonzero(np.append(is_wide, True)[owners])
+    yield _among(problem, unexplained, np.zeros(p), histogram_density, least_share, starts, rng)
+    yield _within_lines(problem, lines, owners, least_share, rng)
+    if is_wide.all():
+        yield _among(problem, unexplained, np.zeros(p), histogram_density, least_share, 3 * starts, rng)
+    else:
+        heads = heads_of(problem.Z, problem.y, lines, problem.memberships(mixture))
+        for head in np.flatnonzero(np.bincount(heads) > 1):
+            rows = np.flatnonzero(np.append(heads == head, False)[owners])
+            theta = np.average(lines.thetas[heads == head], axis=0, weights=lines.shares[heads == head])
+            yield _among(problem, rows, theta, histogram_density, least_share, starts, rng)
 
 
 def _improved(problem: Problem, mixture: Mixture, candidates: Lines) -> Mixture | None:
@@ -46,16 +69,8 @@ def _improved(problem: Problem, mixture: Mixture, candidates: Lines) -> Mixture 
 
 
 def _draw_owners(memberships: Floats, rng: np.random.Generator) -> Indices:
-    """A line for each row, or k for none. Drawn, since the likeliest would leave a hole in the junk around each line."""
+    """A line for each row, or k for none. Drawn, as the likeliest would leave holes in the junk around the lines."""
     return np.count_nonzero(memberships.cumsum(axis=0) < rng.random(memberships.shape[1]), axis=0)
-
-
-def _among_unexplained(
-    problem: Problem, lines: Lines, owners: Indices, least_share: float, rng: np.random.Generator
-) -> Lines:
-    is_vague = np.append(lines.scales > WIDE * problem.background.spread, True)
-    rows = np.flatnonzero(is_vague[owners])
-    return _among(problem, rows, np.zeros(len(problem.Z)), least_share, STARTS, rng)
 
 
 def _within_lines(
@@ -63,14 +78,20 @@ def _within_lines(
 ) -> Lines:
     """Lines that are parallel, or nearly so, are first found as one. In its residuals they are far apart."""
     found = [
-        _among(problem, np.flatnonzero(owners == i), lines.thetas[i], least_share, STARTS_WITHIN, rng)
+        _among(problem, np.flatnonzero(owners == i), lines.thetas[i], gaussian_density, least_share, STARTS_WITHIN, rng)
         for i in np.flatnonzero(lines.scales > problem.least_scale)
     ]
     return Lines.joined([Lines.none(len(problem.Z)), *found])
 
 
 def _among(
-    problem: Problem, rows: Indices, theta: Floats, least_share: float, starts: int, rng: np.random.Generator
+    problem: Problem,
+    rows: Indices,
+    theta: Floats,
+    reference: Callable[[Floats], Floats],
+    least_share: float,
+    starts: int,
+    rng: np.random.Generator,
 ) -> Lines:
     """Candidates for the residuals of `rows` from `theta`, given back as lines and shares of the whole problem."""
     p, part = len(problem.Z), len(rows) / len(problem.y)
@@ -78,5 +99,5 @@ def _among(
         return Lines.none(p)
     Z = problem.Z[:, rows]
     least = max(least_share / part, (p + SPARE_ROWS) / len(rows))
-    thetas, scales, shares = candidates_for(Z, problem.y[rows] - theta @ Z, least, starts, rng)
+    thetas, scales, shares = candidates_for(Z, problem.y[rows] - theta @ Z, reference, least, starts, rng)
     return Lines(thetas + theta, scales, shares * part)
