@@ -1,7 +1,7 @@
 """Levenberg-Marquardt ascent of the likelihood, in all the pieces and the scale at once.
 
-A step takes the residuals r_j to t r_j - delta_j . z, which divides the scale by t. They are linear in (delta, t), as in
-Olsen's form of the Tobit model, so the log-likelihood is about a quadratic plus m log t, whose maximum has a closed form.
+A step takes the residuals r_j to t r_j - delta_j . z, which divides the scale by t. They are linear in (delta, t),
+so the log-likelihood of m rows is about a quadratic plus m log t, and the maximum of that has a closed form.
 """
 
 import math
@@ -21,6 +21,8 @@ MAX_SHRINKAGE = 4.0
 # As parts of the curvature's diagonal: the damping that makes it invertible, and that after a first failed step.
 LEAST_DAMPING, FIRST_DAMPING = 1e-11, 0.1
 DAMPING_FACTOR = 5.0
+# In rows: the curvature that every direction is given, so that a piece stays put where it has almost no rows.
+LEAST_CURVATURE = 1e-4
 # A climb is given up if this many steps like the next would not reach its goal. Gains fall by 10% a step or faster.
 HOPEFUL_STEPS = 10
 
@@ -78,13 +80,12 @@ def climb(problem: Problem, fit: Fit, tolerance: float = CONVERGED, goal: float 
 def _step(fit: Fit, damping: float, least_scale: float) -> tuple[Pieces, float]:
     """The maximum of the damped expansion, and the gain that it promises."""
     (thetas, scale), m = fit.pieces, float(fit.counts.sum())
-    # Adding one row's worth also damps the directions in which a piece has no rows.
-    damped = fit.curvature + np.diag(damping * (fit.curvature.diagonal() + 1))
+    damped = fit.curvature + np.diag(damping * (fit.curvature.diagonal() + 1) + LEAST_CURVATURE)
     coupling = damped[-1, :-1]
     at_fixed_scale, response = np.linalg.solve(damped[:-1, :-1], np.column_stack([fit.slope[:-1], coupling])).T
     # With delta eliminated, slope (t - 1) - bend (t - 1)^2 / 2 + m log t is left.
     slope = fit.slope[-1] - coupling @ at_fixed_scale
-    bend = max(damped[-1, -1] - coupling @ response, LEAST_DAMPING)
+    bend = max(damped[-1, -1] - coupling @ response, LEAST_CURVATURE)
     t = (slope + bend + math.sqrt((slope + bend) ** 2 + 4 * bend * m)) / (2 * bend)
     t = min(max(t, 1 / MAX_SHRINKAGE), MAX_SHRINKAGE, scale / least_scale)
     delta = at_fixed_scale - (t - 1) * response

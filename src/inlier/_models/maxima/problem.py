@@ -65,6 +65,10 @@ class Problem:
     def subset(self, rows: Indices) -> Self:
         return replace(self, Z=self.Z.take(rows, axis=1), y=self.y[rows], background=self.background[rows])
 
+    def trusting(self, rows: Indices) -> Self:
+        """The plain likelihood of `rows`, in which none can be bad."""
+        return replace(self.subset(rows), background=np.full(len(rows), np.finfo(np.float64).tiny))
+
     def block(self, pieces: Pieces, rows: slice = slice(None)) -> Block:
         Z = self.Z[:, rows]
         residuals = (self.y[rows] - pieces.thetas @ Z) / pieces.scale

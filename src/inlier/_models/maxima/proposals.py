@@ -59,24 +59,11 @@ def proposals(problem: Problem, pieces: Pieces) -> list[Proposal]:
     return sorted(found, key=lambda proposal: -proposal.promise)
 
 
-def rescues(problem: Problem, pieces: Pieces) -> list[Pieces]:
-    """Starts for a piece so small or steep that its rows were taken for bad, and so show in no split."""
-    heights = problem.y - (pieces.thetas @ problem.Z).max(axis=0)
-    above = np.flatnonzero((problem.labels(pieces) < 0) & (heights > 0))
-    if len(above) <= len(problem.Z):
-        return []
-    through_them = single_piece(problem.subset(above)).pieces
-    joined = Pieces(np.vstack([pieces.thetas, through_them.thetas]), max(pieces.scale, through_them.scale))
-    # If they come from several pieces no one plane fits them, but a scale as wide as they are high lets splits see them.
-    widened = Pieces(pieces.thetas, float(np.median(heights[above])))
-    return [joined, *(proposal.pieces for proposal in proposals(problem, widened)[:1])]
-
-
 def _split(Z: Floats, weights: Floats, pulls: Floats, hints: Floats) -> tuple[Floats, float]:
     """The two changes to a piece (in scales) that add the best hinge to it, and the score test's estimate of the gain.
 
-    Besides the eigenvectors, the crease may lie across any of `hints`: the pieces span few directions, and in many
-    columns those already found are known far better than an eigenvector is.
+    Besides the eigenvectors, the crease may face the rows with the highest residuals, as that of a small piece does. Or
+    it may lie across one of `hints`: in many columns, the slopes already found are known better than any eigenvector.
     """
     variances, axes = np.linalg.eigh((Z * weights) @ Z.T)
     varies = variances > NO_VARIANCE * variances[-1]
@@ -84,7 +71,8 @@ def _split(Z: Floats, weights: Floats, pulls: Floats, hints: Floats) -> tuple[Fl
     white = whitening @ Z
     pulls = pulls - weights * (white @ pulls @ white)
     convex = np.linalg.eigh((white * pulls) @ white.T).eigenvectors[:, -EIGENVECTORS:]
-    directions = np.vstack([convex.T @ whitening, hints])
+    highest = white @ np.maximum(pulls, 0) ** 3
+    directions = np.vstack([convex.T @ whitening, highest @ whitening, hints])
 
     along = directions @ Z
     creases = np.sort(along, axis=1)[:, (CREASE_QUANTILES * len(weights)).astype(np.intp)]

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from inlier._models.maxima.climb import Fit, climb, fit_at
 from inlier._models.maxima.problem import Pieces, Problem
-from inlier._models.maxima.proposals import proposals, rescues
+from inlier._models.maxima.proposals import proposals
 
 # The log-likelihood that each parameter of a piece must bring, even if the piece was asked for. Measured: a piece
 # fitted to nothing but noise brings about 1, twice Wilks's figure, because its crease is free.
@@ -20,6 +20,9 @@ ROUGH = 0.02
 # As a part of the Bayesian price of a piece. Measured: on noise a split promises less, and a real one gains up to
 # three times its promise.
 WORTH_A_TRIAL = 1 / 3
+# In lower quartiles of the bad rows' residuals. The rows of a missing piece rise from the surface with about an
+# exponential law, so this reaches 99.7% of them, and it leaves out wild rows that are up to three times as many.
+REACH = 20.0
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,12 @@ class Search:
 
     def improve(self, fit: Fit, *, thorough: bool) -> Fit:
         """A fit that no addition, swap or removal improves. Unless `thorough`, only promising splits are tried."""
+        fit = self._settled(fit, thorough)
+        while second_opinion := self._reconsidered(fit):
+            fit = self._settled(second_opinion, thorough)
+        return fit
+
+    def _settled(self, fit: Fit, thorough: bool) -> Fit:
         start = fit = self._fed(fit)
         while grown := self._grown(fit, thorough):
             if len(grown.counts) > self.limit:
@@ -47,6 +56,21 @@ class Search:
             fit = shrunk
         return fit
 
+    def _reconsidered(self, fit: Fit) -> Fit | None:
+        """A better fit that explains some bad rows.
+
+        With little noise, the rows of a small missing piece are taken for bad, and then no split can see them.
+        """
+        is_bad = self.problem.labels(fit.pieces) < 0
+        if not is_bad.any():
+            return None
+        distances = np.abs(self.problem.y - (fit.pieces.thetas @ self.problem.Z).max(axis=0))
+        rows = np.flatnonzero(~is_bad | (distances <= REACH * np.quantile(distances[is_bad], 0.25)))
+        plain = self.problem.trusting(rows)
+        start = Pieces(fit.pieces.thetas, max(distances[rows].max(), fit.pieces.scale))
+        refit = replace(self, problem=plain)._settled(climb(plain, fit_at(plain, start), self._tolerance), False)
+        return self._best([refit.pieces], self._merit(fit) + self._tolerance)
+
     def _grown(self, fit: Fit, thorough: bool) -> Fit | None:
         k = len(fit.counts)
         if self._cost(k + 1) == math.inf:
@@ -54,7 +78,7 @@ class Search:
         is_wanted = self.is_asked and k < self.limit
         least = 0 if thorough or is_wanted else WORTH_A_TRIAL * self._bayesian_price * len(self.problem.Z)
         splits = [split.pieces for split in proposals(self.problem, fit.pieces) if split.promise > least]
-        return self._best([*splits[:TRIALS], *rescues(self.problem, fit.pieces)], self._merit(fit) + self._tolerance)
+        return self._best(splits[:TRIALS], self._merit(fit) + self._tolerance)
 
     def _shrunk(self, fit: Fit, to_beat: float) -> Fit | None:
         if len(fit.counts) == 1:

@@ -18,10 +18,7 @@ FIRST_ROWS, FIRST_ROWS_PER_PARAMETER = 1200, 100
 # Each sample is this many times the one before, and the last one searched is 36 times the first.
 GROWTH, SAMPLES = 6, 3
 # In typical squared lengths. A longer row could pin a piece to itself, so it waits until there is a fit to judge it by.
-FAR_ROW = 25.0
-# A row's chance of being sampled grows with its squared length, up to this many times the typical. That keeps the rows
-# of a rare dummy in the sample, without filling it with far ones.
-MAX_PREFERENCE = 5.0
+FAR_ROW = 9.0
 # As a part of the largest eigenvalue: a Gram matrix is singular in the directions with less.
 SINGULAR = 1e-10
 
@@ -41,9 +38,11 @@ def _samples(Z: Floats, rng: np.random.Generator) -> Iterator[Indices]:
     p, m = Z.shape
     lengths = np.einsum("ij,ij->j", Z, Z)
     lengths /= max(float(np.median(lengths)), p)
-    # The rows that ring first on exponential clocks are a weighted sample without replacement.
-    clocks = rng.standard_exponential(m) / lengths.clip(1, MAX_PREFERENCE)
-    eligible = np.flatnonzero(~_can_wait(Z, lengths > FAR_ROW))
+    waits = _can_wait(Z, lengths > FAR_ROW)
+    # The rows that ring first on exponential clocks are a weighted sample without replacement. Long rows are preferred,
+    # since they say the most, and that keeps the rows of a rare dummy in the sample.
+    clocks = rng.standard_exponential(m) / np.where(waits, FAR_ROW, np.maximum(lengths, 1))
+    eligible = np.flatnonzero(~waits)
     for stage in range(SAMPLES):
         size = max(FIRST_ROWS, FIRST_ROWS_PER_PARAMETER * p) * GROWTH**stage
         rows = eligible if len(eligible) <= size else np.sort(eligible[np.argpartition(clocks[eligible], size)[:size]])
