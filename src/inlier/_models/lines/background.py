@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from inlier._types import Floats
+from inlier._types import Floats, Mask
 
 # The slabs leave out these shares at either end, so that one of them nearly matches junk with sharp edges.
 SLAB_TAILS = np.array([0, 0.002, 0.01, 0.03])
@@ -12,6 +12,8 @@ SLAB_TAILS = np.array([0, 0.002, 0.01, 0.03])
 SPREAD_TAIL, GAUSSIAN_RANGE = 0.05, 3.29
 # In spreads. Responses further from the median are left to the heavy tail, and do not stretch the slabs.
 FENCE = 10.0
+# Measured: in spreads, a blur of several lines and junk is wider than this.
+WIDE = 0.4
 # Fewer repeated values than this are as many constant models, and not a grid to which the responses were rounded.
 LEAST_GRID_LEVELS = 5
 
@@ -37,6 +39,9 @@ class Background(NamedTuple):
         # The extremes of a uniform sample fall short of its ends by one spacing.
         margins = np.maximum((highs - lows) / len(near), spread - (highs - lows) / 2)
         return cls(centre, spread, lows - margins, highs + margins)
+
+    def is_wide(self, scales: Floats | float) -> Mask:
+        return np.greater(scales, WIDE * self.spread)
 
     @property
     def shapes(self) -> int:

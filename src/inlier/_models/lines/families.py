@@ -6,8 +6,9 @@ that is a valley: fewer rows between the lines than on either.
 
 import numpy as np
 
-from inlier._models.lines.fitting import Lines
-from inlier._types import Floats, Indices
+from inlier._models.lines.fitting import Lines, Sums
+from inlier._models.lines.mixture import Mixture, Problem
+from inlier._types import Floats, Indices, Mask
 
 # In sums of the two scales. Equal Gaussians have a valley from 1, and one that counts can show from about 1.25.
 APART = np.array([1.25, 2, 3])
@@ -24,9 +25,9 @@ VALLEY_DEPTH = 3.0
 SHALLOWEST = 0.85
 
 
-def heads_of(Z: Floats, y: Floats, lines: Lines, memberships: Floats) -> Indices:
+def heads_of(problem: Problem, lines: Lines, memberships: Floats) -> Indices:
     """For each line, the densest line of its family. Neighbours are joined, nearest first, but not across a valley."""
-    fitted, heights = lines.thetas @ Z, lines.shares / lines.scales
+    fitted, heights = lines.thetas @ problem.Z, lines.shares / lines.scales
     # Medians over rows typical of each line, since a few far rows of X would decide a mean.
     levels = (np.arange(TYPICAL_ROWS) + 0.5) / TYPICAL_ROWS
     typical = (np.searchsorted(running, levels * running[-1]) for running in memberships.cumsum(axis=1))
@@ -37,9 +38,29 @@ def heads_of(Z: Floats, y: Floats, lines: Lines, memberships: Floats) -> Indices
     heads = np.arange(len(heights))
     for pair in pairs[np.argsort(distances[tuple(pairs.T)])]:
         lower, higher = sorted(heads[pair], key=heights.__getitem__)
-        if lower != higher and not has_valley(y, fitted[lower], fitted[higher], lines.scales[[lower, higher]].sum()):
+        if lower != higher and not has_valley(
+            problem.y, fitted[lower], fitted[higher], lines.scales[[lower, higher]].sum()
+        ):
             heads[heads == lower] = higher
     return heads
+
+
+def pooled(problem: Problem, mixture: Mixture, families: Mask) -> tuple[Lines, Indices]:
+    """Each family's least squares, with rows weighed by the chance that they belong, and each row's likeliest family.
+
+    `families` (m, k) says which lines make up each. A row that more likely belongs to none has the label -1.
+    """
+    p, n = problem.Z.shape
+    if not len(families):
+        return Lines.none(p), np.full(n, -1)
+    largest = (families * mixture.lines.shares).argmax(axis=1)
+    sums, labels = Sums.zeros(len(families), p), []
+    for posterior in problem.posteriors(mixture):
+        weights = families @ posterior.memberships
+        sums = sums.plus(Sums.of(posterior.block.Z, posterior.residuals[largest], weights))
+        labels.append(np.vstack([1 - weights.sum(axis=0), weights]).argmax(axis=0) - 1)
+    steps, scales = sums.solve()
+    return Lines(mixture.lines.thetas[largest] + steps, scales, sums.masses / n), np.concatenate(labels)
 
 
 def has_valley(y: Floats, first: Floats, second: Floats, scales: float) -> bool:

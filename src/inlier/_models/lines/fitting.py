@@ -65,13 +65,11 @@ class Sums(NamedTuple):
         return cls(grams, weighted @ Z.T, np.vecdot(weighted, residuals))
 
     @classmethod
-    def total(cls, blocks: Iterable["Sums"]) -> Self:
-        remaining = iter(blocks)
-        totals = next(remaining)
-        for block in remaining:
-            for running, part in zip(totals, block, strict=True):
-                running += part
-        return cls(*totals)
+    def zeros(cls, k: int, p: int) -> Self:
+        return cls(np.zeros((k, p, p)), np.zeros((k, p)), np.zeros(k))
+
+    def plus(self, other: "Sums") -> "Sums":
+        return Sums(*map(np.add, self, other))
 
     @property
     def masses(self) -> Floats:

@@ -8,13 +8,12 @@ from inlier._models.lines.background import gaussian_density, histogram_density
 from inlier._models.lines.candidates import candidates_for
 from inlier._models.lines.families import heads_of
 from inlier._models.lines.fitting import Lines, least_squares
-from inlier._models.lines.mixture import SPARE_ROWS, Mixture, Problem, extended, pruned, refit, score
+from inlier._models.lines.evidence import LEAST_EVIDENCE, extended, pruned, score
+from inlier._models.lines.mixture import SPARE_ROWS, Mixture, Problem, background_alone, refit
 from inlier._types import Floats, Indices
 
 # Climbs of each kind, among the unexplained rows and within one line. The second search is far easier.
 STARTS, STARTS_WITHIN = 6, 2
-# A line wider than this many spreads of y may be a blur of lines and junk, so its rows still count as unexplained.
-WIDE = 0.4
 # Rows are searched only if they could hold a line of this part of the least share.
 WORTH_SEARCHING = 0.6
 # The steps of EM after lines are added, and the gain in log-likelihood at which they stop.
@@ -26,8 +25,7 @@ SPARE_ROUNDS = 6
 
 def search(problem: Problem, least_share: float, rng: np.random.Generator) -> Mixture:
     """The lines that the rows give evidence for. Noise that is not Gaussian takes several."""
-    p, shapes = len(problem.Z), problem.background.shapes
-    mixture = Mixture(Lines.none(p), np.full(shapes, 1 / shapes))
+    mixture = background_alone(problem)
     mixture = _improved(problem, mixture, least_squares(problem.Z, problem.y, np.ones((1, len(problem.y))))) or mixture
     for _ in range(int(1 / least_share) + SPARE_ROUNDS):
         for candidates in _proposals(problem, mixture, least_share, rng):
@@ -44,14 +42,14 @@ def _proposals(problem: Problem, mixture: Mixture, least_share: float, rng: np.r
     lines, p = mixture.lines, len(problem.Z)
     owners = _draw_owners(problem.memberships(mixture), rng)
     starts = max(STARTS, int(0.5 / least_share))
-    is_wide = lines.scales > WIDE * problem.background.spread
+    is_wide = problem.background.is_wide(lines.scales)
     unexplained = np.flatnonzero(np.append(is_wide, True)[owners])
     yield _among(problem, unexplained, np.zeros(p), histogram_density, least_share, starts, rng)
     yield _within_lines(problem, lines, owners, least_share, rng)
     if is_wide.all():
         yield _among(problem, unexplained, np.zeros(p), histogram_density, least_share, 3 * starts, rng)
     else:
-        heads = heads_of(problem.Z, problem.y, lines, problem.memberships(mixture))
+        heads = heads_of(problem, lines, problem.memberships(mixture))
         for head in np.flatnonzero(np.bincount(heads) > 1):
             rows = np.flatnonzero(np.append(heads == head, False)[owners])
             theta = np.average(lines.thetas[heads == head], axis=0, weights=lines.shares[heads == head])
@@ -65,7 +63,7 @@ def _improved(problem: Problem, mixture: Mixture, candidates: Lines) -> Mixture 
     if larger is mixture:
         return None
     larger = pruned(problem, refit(problem, larger, ROUND_STEPS, ROUND_TOLERANCE))
-    return larger if score(problem, larger) > score(problem, mixture) + 3 else None
+    return larger if score(problem, larger) > score(problem, mixture) + LEAST_EVIDENCE else None
 
 
 def _draw_owners(memberships: Floats, rng: np.random.Generator) -> Indices:

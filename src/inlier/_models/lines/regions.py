@@ -1,0 +1,37 @@
+"""A coarse partition of the predictors, within each part of which the lines have shares of their own.
+
+With one share everywhere, a line pays for all the places where it has no rows. Lines with separate regions then lose
+to one wide line through them all, and junk that lies apart in X pulls lines towards it.
+"""
+
+import numpy as np
+
+from inlier._types import Floats, Indices
+
+# A region's shares are known to 0.05 or better from this many rows.
+ROWS_PER_REGION = 100
+MOST_REGIONS = 12
+# Measured: clumps have a centre of their own by then, and the rest of the partition may be arbitrary.
+LLOYD_STEPS = 4
+
+
+def region_centres(Z: Floats, rng: np.random.Generator) -> Floats:
+    """Rough k-means centres (regions, p) of the columns of `Z`."""
+    n = Z.shape[1]
+    count = min(max(n // ROWS_PER_REGION, 1), MOST_REGIONS)
+    centres = Z.T[rng.choice(n, count, replace=False)]
+    for _ in range(LLOYD_STEPS):
+        sums = indicators(nearest(centres, Z), count) @ Z.T
+        centres = np.divide(sums, sums[:, :1], out=centres, where=sums[:, :1] > 0)
+    return centres[np.unique(nearest(centres, Z))]
+
+
+def nearest(centres: Floats, Z: Floats) -> Indices:
+    closeness = Z.T @ centres.T
+    closeness -= np.vecdot(centres, centres) / 2
+    return closeness.argmax(axis=1)
+
+
+def indicators(regions: Indices, count: int) -> Floats:
+    """Of shape (count, n), so that a product with it sums over each region."""
+    return (regions == np.arange(count)[:, None]).astype(np.float64)
