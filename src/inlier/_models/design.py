@@ -1,6 +1,6 @@
 """What every regression does first: check X and y, set aside broken rows, and whiten the predictors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -41,6 +41,7 @@ class Design:
     y: Floats
     usable: Mask
     x_centre: Floats
+    x_units: Floats
     whitening: Floats
     y_centre: float
     y_unit: float
@@ -59,6 +60,13 @@ class Design:
         models = thetas @ self.to_caller.T
         return models[:, 1:], models[:, 0] + self.y_centre
 
+    def without(self, is_bad: Mask) -> "Design":
+        """The same design with more of its rows set aside."""
+        if not is_bad.any():
+            return self
+        Z, usable = np.compress(~is_bad, self.Z, axis=1), self.for_all_rows(~is_bad, False)
+        return replace(self, Z=Z, y=self.y[~is_bad], usable=usable)
+
     def for_all_rows(self, values: NDArray[Any], fill: float) -> NDArray[Any]:
         """Per-row `values` of the usable rows, with `fill` for the others."""
         whole = np.full(len(self.usable), fill, values.dtype)
@@ -76,7 +84,7 @@ def design_of(X: ArrayLike, y: ArrayLike, min_share: float, rng: np.random.Gener
         raise InputValueError(f"X has {d} columns, and the limit is {MAX_PREDICTORS}. Pass fewer predictors.")
     table = _transposed(predictors, response)
     finite = np.isfinite(table)
-    usable, doubts = finite.all(axis=0), []
+    usable, doubts = np.logical_and.reduce(finite), []
     if not usable.all():
         counts, labels = n - np.count_nonzero(finite, axis=1), [*map(str, range(d)), "y"]
         if np.count_nonzero(usable) < min_share * n:
@@ -109,7 +117,16 @@ def design_of(X: ArrayLike, y: ArrayLike, min_share: float, rng: np.random.Gener
     responses = table[d].clip(-FARTHEST_RESPONSE, FARTHEST_RESPONSE)
     rounding = ROUNDING_STEPS * float(steps[d] + steps[:d][is_used].sum())
     return Design(
-        Z, responses, usable, centres[:d], whitening / units[:d], centres[d], units[d], rounding, tuple(doubts)
+        Z,
+        responses,
+        usable,
+        centres[:d],
+        units[:d],
+        whitening / units[:d],
+        float(centres[d]),
+        float(units[d]),
+        rounding,
+        tuple(doubts),
     )
 
 

@@ -9,7 +9,7 @@ from inlier._shifts.histogram import Histogram
 from inlier._shifts.mixture import ATOM, Fitted, Likelihood, Mixtures, misfit
 from inlier._shifts.noise import NoiseLaw
 from inlier._shifts.search import grow, single_atom
-from inlier._types import Floats
+from inlier._types import Floats, Mask
 
 # A null that splits in two halves loses this times log 2, which real nulls that are merely wide never repay. With
 # few rows it is lowered, to stay below the weight of the data.
@@ -43,8 +43,13 @@ class Null:
 
     def density(self, places: Floats, se: Floats) -> Floats:
         """The fitted density of all rows at `places`."""
+        parts, background = self.components(places, se)
+        return parts.sum(axis=0) + background
+
+    def components(self, places: Floats, se: Floats) -> tuple[Floats, Floats]:
+        """Each component's part (j, places) of that density, and the flat background's."""
         parts, slopes = self.likelihood.densities(self.mixture, places, 0.01 * self.scale * se, se)
-        return parts[0].sum(axis=0) + slopes[0, 1]
+        return parts[0], slopes[0, 1]
 
 
 def fit_null(bins: Histogram, law: NoiseLaw, scale_is_known: bool, rng: np.random.Generator) -> Null:
@@ -65,11 +70,16 @@ def fit_null(bins: Histogram, law: NoiseLaw, scale_is_known: bool, rng: np.rando
     variance += np.average(np.square(locations - location), weights=weights)
 
     is_rival = (mixture.kinds[0] == ATOM) & (np.abs(centres - centres[0]) > RIVAL_SCALES * scale)
-    is_rival &= shares[0] - shares < RIVAL_ERRORS * np.sqrt((shares[0] + shares) / bins.n) + 0.02
+    is_rival &= is_about_as_large(shares, shares[0], bins.n)
     share = shares[0] / max(shares.sum(), 1)
     poorness = misfit(bins.counts, best.expected[0], int(mixture.free(not scale_is_known).sum()))
     stderr = float(np.sqrt(variance))
     return Null(likelihood, mixture, location, scale, float(share), stderr, centres[is_rival], poorness, fourier)
+
+
+def is_about_as_large(shares: Floats, largest: float, n: int) -> Mask:
+    """Which `shares` of n rows cannot be told from the `largest`."""
+    return largest - shares < RIVAL_ERRORS * np.sqrt((largest + shares) / n) + 0.02
 
 
 def covariance_of(fit: Fitted) -> Floats:

@@ -82,7 +82,7 @@ def sample_of(y: Floats, se: Floats | None, rng: np.random.Generator) -> tuple[F
 
 def lay_out(values: Floats, se: Floats | None, law: NoiseLaw, scale: float | None, min_share: float) -> Layout | None:
     """The layout for sorted `values`; or None if most are equal and no `scale` is given."""
-    spikes, step = _ties(values)
+    spikes, step = ties_among(values)
     if len(spikes):
         kept = ~np.isin(values, spikes)
         values, se = values[kept], None if se is None else se[kept]
@@ -136,7 +136,7 @@ def _regions(dense: Floats, densest: float, unit: float) -> tuple[Floats, Floats
     return np.where(halves > MAX_REACH, densest, centres), np.minimum(halves, MAX_REACH) + REACH
 
 
-def _ties(values: Floats) -> tuple[Floats, float]:
+def ties_among(values: Floats) -> tuple[Floats, float]:
     """The spikes among sorted values, and the spacing of their lattice."""
     starts = np.flatnonzero(np.append(True, values[1:] != values[:-1]))
     if len(starts) in (1, len(values)):

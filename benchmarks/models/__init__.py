@@ -1,0 +1,1 @@
+"""Regressions and covariance beside their peers."""

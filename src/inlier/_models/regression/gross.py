@@ -1,0 +1,106 @@
+"""The first stage: sets aside placeholders and bad leverage, and fits the rows that are not gross outliers."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from inlier._checks import NOTABLE_SHARE
+from inlier._models.design import Design
+from inlier._models.regression.plane import Plane, gram, restraint
+from inlier._models.regression.trimming import KEPT_DEVIATIONS, trimmed_start
+from inlier._shifts.layout import ties_among
+from inlier._types import Floats, Mask
+
+# Enough rows to show a placeholder that 1% of them hold.
+TIE_ROWS = 4000
+# In deviations of a prediction's error.
+FITS_WITHIN = 3.5
+# If more than this share of the rows at some distance in X miss the plane, and as many just miss it as fit it, then
+# those that fit do so by luck.
+JUNK_SHARE = 0.75
+# In typical lengths. The other rows can say nothing of one this far out, so it gets no say over them.
+FARTHEST_CHECKED = 1e4
+# A refit that changes the verdict on no more than this share of the rows is the last.
+REFITS, SETTLED_SHARE = 3, 0.01
+
+
+def gross_fit(
+    design: Design, least_rows: float, deviation: float | None, rng: np.random.Generator
+) -> tuple[Design, Plane, Floats]:
+    """The design less the rows set aside; a plane whose scale is a deviation; and the plane that half hug most."""
+    theta, limit, tightest = trimmed_start(design, least_rows, deviation, rng)
+    if (rest := _without_placeholders(design, theta, least_rows, rng)) is not design:
+        design, (theta, limit, tightest) = rest, trimmed_start(rest, least_rows, deviation, rng)
+    restraints = restraint(design.Z)
+    plane = _refit_within(design, theta, limit, restraints)
+    if restraints.min() < 1:
+        is_bad = _bad_leverage(design, plane, restraints)
+        if np.count_nonzero(~is_bad) >= max(least_rows, len(theta) + 1):
+            design = design.without(is_bad)
+        plane = _refit_within(design, plane.theta, limit, np.ones(len(design.y)), plane.covariance)
+    return design, plane, tightest
+
+
+def _without_placeholders(design: Design, theta: Floats, least_rows: float, rng: np.random.Generator) -> Design:
+    """A response that is repeated far more than chance allows, such as 0 for "unknown", is no measurement."""
+    y = design.y
+    spikes, _ = ties_among(np.sort(y if len(y) <= TIE_ROWS else rng.choice(y, TIE_ROWS, replace=False)))
+    if not len(spikes) or np.count_nonzero(np.abs(y - theta @ design.Z) <= 10 * design.rounding) >= least_rows:
+        return design
+    is_tied = np.isin(y, spikes)
+    if np.count_nonzero(~is_tied) < least_rows + len(theta):
+        return design
+    if is_tied.mean() > NOTABLE_SHARE:
+        values = " or ".join(f"{spike * design.y_unit + design.y_centre:.10g}" for spike in spikes[:3])
+        doubt = f"About {is_tied.mean():.0%} of the responses are exactly {values}. They were counted as bad."
+        design = replace(design, doubts=(*design.doubts, doubt))
+    return design.without(is_tied)
+
+
+def _bad_leverage(design: Design, plane: Plane, restraints: Floats) -> Mask:
+    """Rows far out in X can each bend the plane alone, so they are judged by a `plane` that restrained them."""
+    far = np.flatnonzero(restraints < 1)
+    Z = np.take(design.Z, far, axis=1)
+    uncertainty = _prediction_variances(Z, plane.covariance)
+    noise = plane.scale**2 + np.square(design.rounding / restraints[far])
+    errors = np.abs(design.y[far] - plane.theta @ Z) / np.sqrt(noise + uncertainty) / FITS_WITHIN
+    # Each shell is twice as far out as the one before.
+    shells = (-np.log2(restraints[far]) / 2).astype(np.intp)
+    fits, near_misses = np.bincount(shells, errors <= 1), np.bincount(shells, (errors > 1) & (errors < 3))
+    is_junk = (fits < (1 - JUNK_SHARE) * np.bincount(shells)) & (fits <= near_misses)
+    is_unchecked = (uncertainty > noise) & ((errors > 1) | (restraints[far] < FARTHEST_CHECKED**-2))
+    is_bad = np.zeros(len(restraints), bool)
+    is_bad[far] = is_junk[shells] | is_unchecked
+    return is_bad
+
+
+def _refit_within(
+    design: Design, theta: Floats, limit: float, restraints: Floats, covariance: Floats | None = None
+) -> Plane:
+    """Least squares on the rows within `limit` of the plane.
+
+    Given the `covariance` of `theta`, far rows are at first allowed the error of their prediction as well.
+    """
+    Z, p = design.Z, len(theta)
+    residuals = design.y - theta @ Z
+    following = np.abs(residuals) <= limit
+    if covariance is not None:
+        doubtful = np.flatnonzero(~following)
+        errors = KEPT_DEVIATIONS * np.sqrt(_prediction_variances(np.take(Z, doubtful, axis=1), covariance))
+        following[doubtful] = (errors > limit) & (np.abs(residuals[doubtful]) <= np.hypot(limit, errors))
+    for _ in range(REFITS):
+        kept, weights = following, following * restraints
+        inverse = np.linalg.inv(gram(Z, weights))
+        theta = theta + inverse @ (Z @ (weights * residuals))
+        residuals = design.y - theta @ Z
+        following = np.abs(residuals) <= limit
+        if np.count_nonzero(following != kept) <= SETTLED_SHARE * len(kept) or following.sum() <= p:
+            break
+    # One more step removes the ridge's bias, which an exact fit would show.
+    theta = theta + inverse @ (Z @ (weights * residuals))
+    variance = np.square(design.y - theta @ Z) @ weights / (weights.sum() * max(1 - p / kept.sum(), 1e-3))
+    return Plane(theta, float(np.sqrt(variance)), kept.astype(np.float64), variance * inverse, np.empty((0, p)))
+
+
+def _prediction_variances(Z: Floats, covariance: Floats) -> Floats:
+    return np.einsum("ij,ij->j", covariance @ Z, Z).clip(0)
