@@ -10,11 +10,31 @@ from argparse import Action, ArgumentParser
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from inlier._cli import list_locations, list_means, locate, mean
+from inlier._cli import (
+    covariance,
+    list_locations,
+    list_means,
+    list_regressions,
+    locate,
+    max_affine,
+    max_linear,
+    mean,
+    regress,
+)
 from inlier._cli.options import in_flag_terms
 from inlier._errors import InlierError
 
-_COMMANDS = {"mean": mean, "list-means": list_means, "locate": locate, "list-locations": list_locations}
+_COMMANDS = {
+    "mean": mean,
+    "list-means": list_means,
+    "locate": locate,
+    "list-locations": list_locations,
+    "covariance": covariance,
+    "regress": regress,
+    "list-regressions": list_regressions,
+    "max-affine": max_affine,
+    "max-linear": max_linear,
+}
 
 _BAD_INPUT = 2
 # What a shell reports for a process that SIGINT or SIGPIPE ended.

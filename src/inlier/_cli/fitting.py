@@ -20,5 +20,8 @@ def fit(function: Callable[..., Result], table: Table, args: Namespace, values: 
         try:
             return function(table.values if values is None else values, **arrays, **given_options(args, function))
         except NonFiniteError as error:
-            names = brief_list([f"{position} is {table.names[position]!r}" for position in error.columns])
+            known = [position for position in error.columns if position < len(table.names)]
+            if not known:
+                raise
+            names = brief_list([f"{position} is {table.names[position]!r}" for position in known])
             raise InputValueError(f"{error} Column {names}; choose others with --columns.") from error

@@ -1,7 +1,6 @@
 """Reading values that may each have a standard error, for `locate` and `list-locations`."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
@@ -9,7 +8,6 @@ from numpy.typing import NDArray
 from inlier._cli import source
 from inlier._errors import InputValueError
 from inlier._io import Table
-from inlier._io.names import find_columns
 from inlier._text import brief_list
 
 
@@ -35,21 +33,10 @@ def add_arguments(parser: ArgumentParser, *, several: bool) -> None:
 def read(args: Namespace, *, several: bool) -> Measurements:
     """The chosen columns. `several` says whether the user may name more than one."""
     table = source.read(args, [*args.columns, args.se] if args.columns and args.se else args.columns)
-    found = _split_off_errors(table, args.se) if args.se else Measurements(table, None)
+    found = Measurements(*source.split_off(table, args.se, "--se")) if args.se else Measurements(table, None)
     names = found.table.names
     if len(names) > 1 and not (several and args.columns):
         raise InputValueError(
             f"{len(names):,} columns could hold the values: {brief_list(names)}. Name one with --column."
         )
     return found
-
-
-def _split_off_errors(table: Table, name: str) -> Measurements:
-    position, *others = find_columns([name], table.names)
-    if others:
-        raise InputValueError(f"--se {name!r} matches {len(others) + 1:,} columns. Name one.")
-    kept = [column for column in range(len(table.names)) if column != position]
-    if not kept:
-        raise InputValueError(f"--se {name!r} leaves no column of values. Name another with --column.")
-    values = replace(table, values=table.values[:, kept], names=tuple(table.names[column] for column in kept))
-    return Measurements(values, table.values[:, position])

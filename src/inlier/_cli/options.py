@@ -17,6 +17,7 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "sigma": {"type": float, "help": "a bound on the good rows' standard deviation in every direction"},
     "noise": {"choices": ["gaussian", "laplace"], "help": "the law of the noise"},
     "scale": {"type": float, "help": "the noise's scale; with --se, the factor on each standard error"},
+    "pieces": {"type": whole_number, "metavar": "K", "help": "the number of planes"},
     "method": {"help": "'auto' is the most accurate; any other runs that published algorithm alone"},
     "rng": {"type": whole_number, "metavar": "SEED", "help": "the seed for random draws"},
 }

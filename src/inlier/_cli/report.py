@@ -16,7 +16,7 @@ from inlier._text import brief_list
 SEE_JSON = "To see every column, pass --json."
 
 _SHOWN_COLUMNS = 20
-_PER_ROW_FIELDS = {"labels", "outliers", "scores", "weights", "z"}
+_PER_ROW_FIELDS = {"distances", "fitted", "labels", "outliers", "residuals", "scores", "weights", "z"}
 
 
 def add_output(parser: ArgumentParser) -> None:

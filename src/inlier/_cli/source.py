@@ -2,10 +2,16 @@
 
 import io
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
 
 from inlier._cli.options import whole_number
+from inlier._errors import InputValueError
 from inlier._io import Table, TextFormat, read_table
+from inlier._io.names import find_columns
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 _COLUMNS_HELP = "the columns to use, such as x,y or 'dim_*' (default: all but text and ids)"
@@ -44,6 +50,18 @@ def read(args: Namespace, columns: list[str] | None) -> Table:
         delimiter=args.delimiter, decimal=args.decimal, encoding=args.encoding, skip=args.skip, header=args.header
     )
     return read_table(args.file, columns, text_format)
+
+
+def split_off(table: Table, name: str, flag: str) -> tuple[Table, NDArray[Any]]:
+    """The table less the column that `flag` names, and that column."""
+    position, *others = find_columns([name], table.names)
+    if others:
+        raise InputValueError(f"{flag} {name!r} matches {len(others) + 1:,} columns. Name one.")
+    kept = [column for column in range(len(table.names)) if column != position]
+    if not kept:
+        raise InputValueError(f"{flag} {name!r} leaves no column of values. Name another with --columns.")
+    values = replace(table, values=table.values[:, kept], names=tuple(table.names[column] for column in kept))
+    return values, table.values[:, position]
 
 
 def _delimiter(text: str) -> str:
