@@ -85,11 +85,14 @@ def fit_atoms(atoms: Atoms, coordinates: Floats) -> Fit:
     return Fit(Atoms(atoms.shares[order], atoms.means[order], atoms.noise), likelihood - penalty)
 
 
-def grow_atoms(weights: Floats, coordinates: Floats, rng: np.random.Generator) -> Atoms:
-    """From starting `weights`, add atoms where they raise the likelihood fastest, for as long as that pays."""
+def grow_atoms(weights: Floats, coordinates: Floats, least_share: float, rng: np.random.Generator) -> Atoms:
+    """From starting `weights`, add atoms where they raise the likelihood fastest, for as long as that pays.
+
+    It gives up once no atom holds `least_share`.
+    """
     n = coordinates.shape[1]
     fit = fit_atoms(Atoms.of(weights, coordinates, coordinates @ coordinates.T / n), coordinates)
-    while len(fit.atoms.shares) < MAX_ATOMS:
+    while len(fit.atoms.shares) < MAX_ATOMS and fit.atoms.shares[0] >= least_share:
         shares, means, noise = fit.atoms
         seeds = coordinates[:, rng.choice(n, min(SEEDS, n), replace=False)].T
         logs = fit.atoms.log_ratios(seeds, coordinates) - fit.atoms.posterior(coordinates)[1]

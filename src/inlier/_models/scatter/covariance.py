@@ -8,10 +8,10 @@ from inlier._errors import InputValueError, warn_of
 from inlier._means.mean import SHARE_TOLERANCE
 from inlier._means.survey import sample_size
 from inlier._models.scatter.confirmation import confirm
+from inlier._models.scatter.directional import ROWS_PER_DIMENSION
 from inlier._models.scatter.ellipsoid import Ellipsoid
 from inlier._models.scatter.moments import moments_of, moments_of_noise
 from inlier._models.scatter.overlap import resolve_overlap
-from inlier._models.scatter.peeling import ROWS_PER_DIMENSION
 from inlier._models.scatter.proposal import Subsample, propose
 from inlier._models.scatter.results import CovarianceResult, mahalanobis
 from inlier._rows import LARGEST_VALUE, Rows, is_usable, threads_suited_to
@@ -61,7 +61,9 @@ def _covariance(rows: Rows, min_share: float, rng: np.random.Generator) -> Covar
     origin, scales, rounding, blur = found.standard
     near = origin + scales * np.where(blur > 0, 0, found.proposal.shape.centre)
     overlap = resolve_overlap(verdict, min(min_share, 0.5) * rows.n, rng)
-    mean, matrix, weights = moments_of_noise(rows, overlap, near) if overlap else moments_of(rows, verdict.kept, near)
+    mean, matrix, weights = (
+        moments_of_noise(rows, overlap, near) if overlap else moments_of(rows, verdict.weights, near)
+    )
 
     share, count = float(weights.mean()), round(weights.sum())
     shape = Ellipsoid.of(mean, matrix, count, rounding * scales)

@@ -9,11 +9,15 @@ from inlier._models.scatter.spacings import GAUSSIAN, misfit
 from inlier._numerics.separation import GULF, best_split
 from inlier._types import Floats
 
+# Directions are searched only with this many rows, and this many for each dimension: fewer can be split any way.
+LEAST_SEARCHED_ROWS, ROWS_PER_DIMENSION = 12, 3
 # Starts of each kind: principal axes, and each end of the kurtosis matrix's spectrum.
 STARTS = 3
 STEPS = 10
 # Beyond this many deviations rows count no further, or every climb would lead to the same few far rows.
 CLIP = 6.0
+# In deviations of all the rows: about the widest that a majority can be with wings that stand apart from it.
+PEAK_WIDTH = 0.5
 # Directions whose cosine is above this show the same thing.
 SAME_DIRECTION = 0.9
 MAX_DIRECTIONS = 8
@@ -28,15 +32,13 @@ LEAST_OFFSET = 3.0
 
 
 def telling_directions(whitened: Floats) -> tuple[Floats, Floats]:
-    """Distinct unit vectors along which the `whitened` rows (n, k) are least Gaussian, and each one's evidence.
-
-    The evidence is in standard errors beyond what a search of Gaussian rows finds.
-    """
+    """Distinct unit vectors along which the `whitened` rows (n, k) are least Gaussian, and each one's evidence."""
+    n, k = whitened.shape
+    if not k or n < max(LEAST_SEARCHED_ROWS, ROWS_PER_DIMENSION * k):
+        return np.empty((0, k)), np.empty(0)
     z = np.ascontiguousarray(whitened.T, dtype=np.float32)
     candidates = _climb(z, _starts(z))
-    statistics, freedom = misfit(np.sort(candidates @ z, axis=1), GAUSSIAN)
-    expected = freedom + SEARCH_GAIN * (len(z) - 1)
-    evidence = (statistics - expected) / np.sqrt(2 * max(expected, 1))
+    evidence = evidence_of(np.sort(candidates @ z, axis=1), k)
     alike = np.abs(candidates @ candidates.T) > SAME_DIRECTION
     chosen: list[int] = []
     for candidate in np.argsort(-evidence):
@@ -45,15 +47,27 @@ def telling_directions(whitened: Floats) -> tuple[Floats, Floats]:
     return candidates[chosen].astype(np.float64), evidence[chosen]
 
 
-def cuts_along(whitened: Floats, direction: Floats, least: int) -> Iterator[tuple[Floats, float]]:
-    """For either sign of `direction`, the offset past which rows stand apart from at least `least` others."""
-    for signed in (direction, -direction):
-        values = whitened @ signed
-        cut = min(innermost_cut(values, least), _gulf(values, least))
-        if cut < np.inf:
-            rest = values[values <= cut]
-            if np.median(values[values > cut]) > rest.mean() + LEAST_OFFSET * rest.std():
-                yield signed, cut
+def evidence_of(ordered: Floats, searched: int) -> Floats:
+    """By how many standard errors each sorted row is less Gaussian than the best of so many `searched` dimensions."""
+    statistics, freedom = misfit(ordered, GAUSSIAN)
+    expected = freedom + SEARCH_GAIN * (searched - 1)
+    return (statistics - expected) / np.sqrt(2 * max(expected, 1))
+
+
+def cuts_of(values: Floats, least: int, rounding: float) -> Iterator[tuple[int, float]]:
+    """Each sign, and the cut, for which `sign * values > cut` stand apart from at least `least` others."""
+    middle = float(np.median(values))
+    wings = _gulf(np.abs(values - middle), least)
+    cuts = {
+        sign: min(innermost_cut(sign * values, least), _gulf(sign * values, least), sign * middle + wings)
+        for sign in (1, -1)
+    }
+    between = (values <= cuts[1]) & (-values <= cuts[-1])
+    for sign, cut in cuts.items():
+        signed = sign * values
+        rest, beyond = signed[between if between.sum() >= least else signed <= cut], signed[signed > cut]
+        if len(beyond) and np.median(beyond) > rest.mean() + LEAST_OFFSET * np.hypot(rest.std(), rounding):
+            yield sign, cut
 
 
 def _gulf(values: Floats, least: int) -> float:
@@ -78,13 +92,20 @@ def _starts(z: Floats) -> Floats:
 
 
 def _climb(z: Floats, starts: Floats) -> Floats:
-    """The starts, and where FastICA's steps take them: to peaks of the skew, and to extremes of the kurtosis."""
-    n, skewed, bent = z.shape[1], starts, starts
+    """The starts, and where FastICA's steps take them under three contrasts.
+
+    The skew finds a group off to one side, tanh finds two sides of like weight, and the mass near the centre finds a
+    majority between two wings, whose kurtosis can be exactly a Gaussian's.
+    """
+    n, skewed, bent, peaked = z.shape[1], starts, starts, starts
     for _ in range(STEPS if len(z) > 1 else 0):
         skewed = _normalised(np.square(np.clip(skewed @ z, -CLIP, CLIP)) @ z.T)
         scores = np.tanh(bent @ z)
         bent = _normalised(scores @ z.T - (n - np.vecdot(scores, scores))[:, None] * bent)
-    return np.r_[skewed, bent, starts]
+        squares = np.square(values := peaked @ z) / np.float32(PEAK_WIDTH**2)
+        bump = np.exp(-np.minimum(squares, np.float32(CLIP**2)) / 2)
+        peaked = _normalised(values * bump @ z.T - np.vecdot(1 - squares, bump)[:, None] * peaked)
+    return np.r_[skewed, bent, peaked, starts]
 
 
 def _normalised(vectors: Floats) -> Floats:

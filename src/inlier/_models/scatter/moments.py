@@ -6,7 +6,7 @@ import numpy as np
 
 from inlier._models.scatter.overlap import Overlap
 from inlier._rows import Rows
-from inlier._types import Floats, Mask
+from inlier._types import Floats
 
 
 class Moments(NamedTuple):
@@ -17,9 +17,9 @@ class Moments(NamedTuple):
     weights: Floats
 
 
-def moments_of(rows: Rows, kept: Mask, near: Floats) -> Moments:
+def moments_of(rows: Rows, weights: Floats, near: Floats) -> Moments:
     """The plain unbiased estimate. Cuts lie in valleys or beyond a Gaussian's reach, so it needs no correction."""
-    weights, count = kept.astype(np.float64), int(kept.sum())
+    count = float(weights.sum())
     (sums,), squares = rows.moments(weights[None], near)
     offset = sums / count
     return Moments(near + offset, (squares - np.outer(sums, offset)) / max(count - 1, 1), weights)

@@ -10,6 +10,7 @@ import numpy as np
 
 from inlier._models.scatter.atoms import Atoms, fit_atoms, grow_atoms
 from inlier._models.scatter.confirmation import Verdict
+from inlier._models.scatter.directional import NOTABLE, evidence_of
 from inlier._models.scatter.spacings import SMOOTH, bin_edges, misfit
 from inlier._numerics.misfit import TOLERANCE, lumpiness
 from inlier._types import Floats, Mask
@@ -19,8 +20,8 @@ MIN_ROWS = 200
 SEARCH_ROWS = 8000
 # In deviations. Rows further out have no bearing on the good ones, and would only use up atoms.
 MAX_SHIFT = 12.0
-# In standard errors: how badly a smooth law must fit before atoms are tried, and how lumpy the shifts must be.
-MISFIT_HINT, LUMPY = 1.5, 3.0
+# In standard errors: how much lumpier than any smooth law the shifts must be.
+LUMPY = 3.0
 # In chi-squared, for laws with as many parameters: how much better than a smooth law the atoms must fit.
 EVIDENCE = 12.0
 # In deviations of the noise. A smooth law that is fitted by atoms puts them nearer to each other than this.
@@ -43,12 +44,14 @@ def resolve_overlap(verdict: Verdict, least: float, rng: np.random.Generator) ->
     if not len(verdict.basis) or (n := int(eligible.sum())) < MIN_ROWS:
         return None
     coordinates = verdict.coordinates[:, eligible].astype(np.float64)
-    statistics, freedom = misfit(np.sort(coordinates, axis=1), SMOOTH)
-    if statistics.max() < freedom + MISFIT_HINT * np.sqrt(2 * freedom):
+    ordered = np.sort(coordinates, axis=1)
+    statistics, freedom = misfit(ordered, SMOOTH)
+    if statistics.max() < freedom + EVIDENCE or evidence_of(ordered, verdict.basis.shape[1]).max() < NOTABLE:
         return None
     chosen = rng.choice(n, min(SEARCH_ROWS, n), replace=False)
     some = coordinates[:, chosen]
-    atoms = grow_atoms(_first_split(some, verdict.kept[eligible][chosen], int(statistics.argmax())), some, rng)
+    start = _first_split(some, verdict.kept[eligible][chosen], int(statistics.argmax()))
+    atoms = grow_atoms(start, some, least / n, rng)
     if n > SEARCH_ROWS:
         if not _fits(atoms, some):
             return None

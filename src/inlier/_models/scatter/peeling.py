@@ -4,19 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inlier._means.screening.blur import blur_along
 from inlier._means.screening.clumps import find_clumps
-from inlier._models.scatter.directional import NOTABLE, cuts_along, telling_directions
+from inlier._models.scatter.cloud import Split, find_cloud
+from inlier._models.scatter.directional import NOTABLE, cuts_of, telling_directions
 from inlier._models.scatter.ellipsoid import Ellipsoid
 from inlier._models.scatter.radial import innermost_cut, within_reach
+from inlier._models.scatter.standard import Standard
 from inlier._types import Floats, Indices, Mask
 
-MAX_ROUNDS = 12
-# A round that removes less than this part of the rows, by distance alone, uncovers nothing new.
-NEGLIGIBLE_SHARE = 0.002
-# Directions are searched only with this many rows, and this many for each dimension: fewer can be split any way.
-LEAST_SEARCHED_ROWS, ROWS_PER_DIMENSION = 12, 3
-# In column scales. Rows further out would take all the digits of a covariance, and no law with a variance gives them.
-ABSURD = 1e5
+MAX_ROUNDS = 16
+# In typical radii. Nearer rows than GROSS are left to be judged in the right shape. Rows beyond ABSURD would take
+# all the digits of a covariance, and go even without a valley.
+GROSS, ABSURD = 4.0, 1e5
 
 
 class Wall(NamedTuple):
@@ -32,6 +32,7 @@ class Proposal(NamedTuple):
     Attributes:
         clumps: The positions of each clump's points.
         leads: Normals along which the kept points are least Gaussian, though nothing stands apart.
+        split: A cloud among the kept points, in the coordinates that `shape` spans.
     """
 
     kept: Mask
@@ -39,46 +40,57 @@ class Proposal(NamedTuple):
     walls: list[Wall]
     clumps: list[Indices]
     leads: Floats
+    split: Split | None = None
 
 
-def peel(points: Floats, eligible: Mask, least: int, rounding: Floats) -> Proposal:
-    """Keep at least `least` of the `eligible` points, which are shuffled and in standard units."""
+def peel(points: Floats, eligible: Mask, least: int, standard: Standard) -> Proposal:
+    """Keep at least `least` of the `eligible` points, which are shuffled and in standard units.
+
+    Each round removes rows of one kind. Clumps go first and far rows last, since a tight group draws the core to
+    itself, and good rows then look far.
+    """
     kept, radii = _near_by_columns(points, eligible, least)
     walls: list[Wall] = []
     clumps: list[Indices] = []
-    leads = np.empty((0, points.shape[1]))
-    for _ in range(MAX_ROUNDS):
+    directions, rounding = np.empty((0, 0)), standard.rounding
+    for rounds_left in reversed(range(MAX_ROUNDS)):
         positions = np.flatnonzero(kept)
         members = points[positions]
         shape = Ellipsoid.around(members, rounding)
-        spanning = shape.whitening[: shape.rank]
-        whitened = (members - shape.centre) @ spanning.T
+        whitened = shape.whiten(members)[:, : shape.rank]
         passed = np.ones(len(members), bool)
-
-        if shape.rank and len(members) >= max(LEAST_SEARCHED_ROWS, ROWS_PER_DIMENSION * shape.rank):
+        if rounds_left and (found := _remove_clumps(whitened, passed, least)):
+            clumps += [positions[clump] for clump in found]
+        else:
             directions, evidence = telling_directions(whitened)
-            leads = directions[(evidence > 0) | (evidence == evidence[0])] @ spanning
-            for direction in directions[evidence > NOTABLE]:
-                for signed, cut in cuts_along(whitened[passed], direction, least):
-                    normal = signed @ spanning
-                    if _remove(passed, whitened @ signed > cut, least):
-                        walls.append(Wall(normal, cut + normal @ shape.centre))
-        is_settled = passed.all()
-
-        # Half of the rows and half of the dimension is the core with the highest breakdown point (Rousseeuw, 1985).
-        core_size = least + (shape.rank + 1) // 2
-        if (is_settled or not shape.rank) and core_size < len(members):
-            passed = within_reach(members, radii[positions], core_size, rounding)
-            is_settled = np.mean(~passed) <= NEGLIGIBLE_SHARE
-        if is_settled and shape.rank:
-            for clump in find_clumps(whitened.astype(np.float32), 0.0)[0]:
-                if _remove(passed, np.isin(np.arange(len(members)), clump.rows), least):
-                    clumps.append(positions[clump.rows])
-                    is_settled = False
-        kept[positions] = passed
-        if is_settled:
+            if not rounds_left:
+                break
+            walls += _remove_behind_walls(whitened, directions[evidence > NOTABLE], passed, least, shape, rounding)
+            directions = directions[(evidence > 0) | (np.arange(len(evidence)) == 0)]
+            if passed.all():
+                passed = within_reach(members, radii[positions], least + (shape.rank + 1) // 2, rounding)
+        if passed.all():
             break
-    return Proposal(kept, shape if passed.all() else Ellipsoid.around(points[kept], rounding), walls, clumps, leads)
+        kept[positions] = passed
+    split = None if standard.is_coarse else find_cloud(np.ascontiguousarray(whitened.T), directions, least)
+    return Proposal(kept, shape, walls, clumps, directions @ shape.whitening[: shape.rank], split)
+
+
+def _remove_clumps(whitened: Floats, passed: Mask, least: int) -> list[Indices]:
+    clumps = find_clumps(whitened.astype(np.float32), 0.0)[0] if whitened.size else []
+    return [clump.rows for clump in clumps if _remove(passed, np.isin(np.arange(len(passed)), clump.rows), least)]
+
+
+def _remove_behind_walls(
+    whitened: Floats, directions: Floats, passed: Mask, least: int, shape: Ellipsoid, rounding: Floats
+) -> list[Wall]:
+    walls = []
+    for direction in directions:
+        values, normal = whitened @ direction, direction @ shape.whitening[: shape.rank]
+        for sign, cut in cuts_of(values[passed], least, blur_along(normal, rounding)):
+            if _remove(passed, sign * values > cut, least):
+                walls.append(Wall(sign * normal, cut + sign * normal @ shape.centre))
+    return walls
 
 
 def _near_by_columns(points: Floats, eligible: Mask, least: int) -> tuple[Mask, Floats]:
@@ -87,7 +99,7 @@ def _near_by_columns(points: Floats, eligible: Mask, least: int) -> tuple[Mask, 
         radii = np.sqrt(np.vecdot(points, points))
     typical = np.partition(radii[eligible], least - 1)[least - 1]
     kept = eligible & (radii <= ABSURD * max(typical, 1))
-    return kept & (radii <= innermost_cut(radii[kept], least, points.shape[1])), radii
+    return kept & (radii <= max(innermost_cut(radii[kept], least, points.shape[1]), GROSS * typical)), radii
 
 
 def _remove(passed: Mask, bad: Mask, least: int) -> bool:

@@ -10,7 +10,7 @@ from inlier._means.screening.repeats import repeated_majority
 from inlier._means.screening.screen import SAMPLING_SLACK
 from inlier._models.scatter.ellipsoid import Ellipsoid
 from inlier._models.scatter.peeling import Proposal, peel
-from inlier._models.scatter.standard import ORDINARY_RANGE, Standard
+from inlier._models.scatter.standard import LEVEL_ROWS, ORDINARY_RANGE, Standard
 from inlier._rows import Rows
 from inlier._types import Floats, Indices, Mask
 
@@ -33,7 +33,8 @@ class Finding(NamedTuple):
 
 
 def propose(rows: Rows, sample: Subsample, min_share: float, rng: np.random.Generator) -> Finding:
-    if (repeated := repeated_majority(sample.rows.astype(rows.source.dtype), sample.drawn)) is not None:
+    repeated = repeated_majority(sample.rows.astype(rows.source.dtype, copy=False), sample.drawn)
+    if repeated is not None and not _are_dummies(sample.rows, repeated):
         return _around_repeated(rows, sample, repeated)
     everyone = np.ones(len(sample.rows), bool)
     if min_share < 0.5:
@@ -41,7 +42,8 @@ def propose(rows: Rows, sample: Subsample, min_share: float, rng: np.random.Gene
         largest, *others = rival_groups(find_groups(Rows.of(standard.express(sample.rows)), min_share, rng))
         if largest.rows.mean() < 1 - min_share:
             found = _among(rows, sample, largest.rows, (int(largest.rows.sum()) + 1) // 2, rng)
-            return found._replace(rivals=[standard.origin + standard.scales * group.mean for group in others])
+            rivals = (group for group in others if group.rows.mean() >= min_share - SHARE_TOLERANCE)
+            return found._replace(rivals=[standard.origin + standard.scales * group.mean for group in rivals])
 
     slack = SAMPLING_SLACK * np.sqrt((1 - sample.drawn / rows.n) * sample.drawn) / 2
     least = min(int(np.ceil(sample.drawn / 2 - slack)), len(sample.rows))
@@ -59,7 +61,7 @@ def _among(rows: Rows, sample: Subsample, eligible: Mask, least: int, rng: np.ra
 
     def attempt(standard: Standard) -> Finding:
         points = standard.dithered(sample.rows, rng)
-        return Finding(standard, points, peel(points, eligible, least, standard.rounding), [])
+        return Finding(standard, points, peel(points, eligible, least, standard), [])
 
     first = Standard.of(sample.rows[eligible], rows.source.dtype)
     found = attempt(first)
@@ -68,6 +70,12 @@ def _among(rows: Rows, sample: Subsample, eligible: Mask, least: int, rng: np.ra
         if (first.blur * first.scales > 2 * second.blur * second.scales).any():
             return attempt(second)
     return found
+
+
+def _are_dummies(sample: Floats, repeated: Floats) -> bool:
+    """Whether every column has at most two values, in whatever units, and enough rows hold a second one."""
+    is_two_valued = (sample == sample.min(axis=0)) | (sample == sample.max(axis=0))
+    return bool(is_two_valued.all() and (sample != repeated).any(axis=1).sum() >= LEVEL_ROWS)
 
 
 def _around_repeated(rows: Rows, sample: Subsample, repeated: Floats) -> Finding:

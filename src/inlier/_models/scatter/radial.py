@@ -8,6 +8,8 @@ from inlier._types import Floats, Mask
 
 # Concentration stops when a step replaces less than this part of the core. Growth repairs what is left.
 SETTLED_SHARE = 0.04
+# Growth stops when a step adds less than this part of the rows, which no longer changes the shape.
+NEGLIGIBLE_SHARE = 0.002
 MAX_STEPS = 12
 # In standard errors of Mardia's kurtosis. Gaussian rows exceed it about one time in forty.
 KURTOSIS_TOLERANCE = 2.0
@@ -19,6 +21,8 @@ def within_reach(points: Floats, start: Floats, least: int, rounding: Floats) ->
     The core is concentrated as in Rousseeuw and Van Driessen's MCD. It then takes back every point that a Gaussian
     of its shape could have given, until none is left. The rest go only if `radial_limit` finds a reason.
     """
+    if least >= len(points):
+        return np.ones(len(points), bool)
     core = _nearest(start, least)
     for _ in range(MAX_STEPS):
         previous, core = core, _nearest(Ellipsoid.around(points[core], rounding).squared_distances(points), least)
@@ -30,7 +34,7 @@ def within_reach(points: Floats, start: Floats, least: int, rounding: Floats) ->
         core = members | (squared <= reach**2)
         if core.all():
             return core
-        if np.count_nonzero(core & ~members) <= len(points) // 500:
+        if np.count_nonzero(core & ~members) <= NEGLIGIBLE_SHARE * len(points):
             break
     is_gaussian = has_gaussian_tail(squared[core], shape.rank)
     squared[members] = shape.left_out(squared[members])
@@ -43,7 +47,10 @@ def radial_limit(distances: Floats, shape: Ellipsoid, is_gaussian: bool, least: 
     reach = shape.reach(len(distances))
     if is_gaussian or distances.max() <= reach:
         return reach
-    return max(innermost_cut(distances, least, max(shape.rank, 1)), reach)
+    rank = max(shape.rank, 1)
+    # A row further out than this outweighs all the others together, which no law with a variance goes on doing.
+    overwhelming = np.sqrt(rank * len(distances))
+    return max(min(innermost_cut(distances, least, rank), overwhelming), reach)
 
 
 def innermost_cut(values: Floats, least: int, dimension: float = np.inf) -> float:
