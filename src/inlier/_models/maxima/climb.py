@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from inlier._models.maxima.problem import Pieces, Problem
-from inlier._types import Floats
+from inlier._types import Floats, Mask
 
 # In log-likelihood: a step that promises less than this moves no estimate by a fifth of its standard error.
 CONVERGED = 0.02
-# A guard. Measured: most climbs take under 10 passes, and an exact fit about 25.
+# A guard. An exact fit needs 20 passes just to bring its scale down to rounding.
 MAX_PASSES = 100
 # A step knows nothing of the rows that will change piece. If it cut the scale by more, they would be taken for bad.
 MAX_SHRINKAGE = 4.0
@@ -23,7 +23,7 @@ LEAST_DAMPING, FIRST_DAMPING = 1e-11, 0.1
 DAMPING_FACTOR = 5.0
 # In rows: the curvature that every direction is given, so that a piece stays put where it has almost no rows.
 LEAST_CURVATURE = 1e-4
-# A climb is given up if this many steps like the next would not reach its goal. Gains fall by 10% a step or faster.
+# A climb is given up if this many steps like the next would not reach its goal. Measured: 100 finds no more.
 HOPEFUL_STEPS = 10
 
 
@@ -39,6 +39,12 @@ class Fit(NamedTuple):
     counts: Floats
     slope: Floats
     curvature: Floats
+
+    def undetermined(self) -> Mask:
+        """Which pieces have a direction in which the rows say nothing of them."""
+        k, p = self.pieces.thetas.shape
+        blocks = np.einsum("iaib->iab", self.curvature[:-1, :-1].reshape(k, p, k, p))
+        return np.linalg.eigvalsh(blocks)[:, 0] < LEAST_CURVATURE
 
 
 def fit_at(problem: Problem, pieces: Pieces) -> Fit:

@@ -15,7 +15,8 @@ from inlier._models.maxima.problem import Problem, spread_of
 from inlier._models.maxima.results import MaximumResult
 from inlier._models.maxima.stages import fit_in_stages
 from inlier._rows import threads_suited_to
-from inlier._types import Indices, Seed
+from inlier._text import brief_list
+from inlier._types import Indices, Mask, Seed
 
 # The search takes time that grows with the cube of the number of pieces. More than this is a curve, not a few models.
 MAX_PIECES = 32
@@ -72,7 +73,7 @@ def _fit(likelihood: Likelihood, X: ArrayLike, y: ArrayLike, pieces: int | None,
         scale=scale * design.y_unit,
         shares=fit.counts[order] / len(design.usable),
         labels=design.for_all_rows(labels, -1),
-        doubts=(*design.doubts, *_doubts(len(order), asked, labels)),
+        doubts=(*design.doubts, *_doubts(asked, labels, fit.undetermined()[order])),
         _likelihood=likelihood,
     )
 
@@ -88,7 +89,8 @@ def _as_pieces(pieces: object) -> int | None:
     return int(pieces)
 
 
-def _doubts(found: int, asked: int | None, labels: Indices) -> Iterator[str]:
+def _doubts(asked: int | None, labels: Indices, is_undetermined: Mask) -> Iterator[str]:
+    found = len(is_undetermined)
     if asked is not None and found < asked:
         yield (
             f"pieces={asked} was asked for, but the rows support only {found}. The others were unused or fitted only "
@@ -96,6 +98,12 @@ def _doubts(found: int, asked: int | None, labels: Indices) -> Iterator[str]:
         )
     if asked is None and found == MAX_PIECES:
         yield f"The search stopped at its limit of {MAX_PIECES} pieces. The surface may be curved."
+    if is_undetermined.any():
+        names = brief_list([str(piece) for piece in np.flatnonzero(is_undetermined)])
+        yield (
+            f"The rows of piece {names} hardly vary in some direction, as when a dummy is constant on them. Other "
+            "coefficients would fit those rows as well."
+        )
     if (bad := np.count_nonzero(labels < 0)) > max(NOTABLE_SHARE * len(labels), 1):
         yield (
             f"{bad} of the {len(labels)} usable rows lie far from the fitted maximum, and were counted as bad. With so "

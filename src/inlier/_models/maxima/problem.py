@@ -11,15 +11,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from inlier._models.maxima.likelihoods import FARTHEST_RESIDUAL, Likelihood, Terms
-from inlier._types import Floats, Indices, Mask
+from inlier._models.maxima.likelihoods import FARTHEST_RESIDUAL, Likelihood, MaximumThenNoise, Terms
+from inlier._types import Floats, Indices
 
-# The prior number of bad rows in the whole table. It puts the cut at 4.5 scales for 100 rows and at 6.2 for a million,
-# so that about one clean table in a thousand has a row called bad.
+# The prior number of bad rows in the whole table. It puts the cut near 4.5 scales for 100 rows and 6.2 for a million,
+# which about one table of Gaussian noise in a thousand passes.
 PRIOR_BAD_ROWS = 0.01
 # The spread of the responses is this quantile of their distance from the median, so a tenth of them may be wild.
 SPREAD_QUANTILE = 0.9
-# Measured: blocks of this many rows keep the per-row terms in the cache.
+# A block's per-row terms, 32 kB for each piece, then stay in the cache.
 BLOCK_ROWS = 4096
 
 
@@ -66,8 +66,9 @@ class Problem:
         return replace(self, Z=self.Z.take(rows, axis=1), y=self.y[rows], background=self.background[rows])
 
     def trusting(self, rows: Indices) -> Self:
-        """The plain likelihood of `rows`, in which none can be bad."""
-        return replace(self.subset(rows), background=np.full(len(rows), np.finfo(np.float64).tiny))
+        """Plain least squares on `rows`, none of which can be bad. With little noise, that stands for both models."""
+        never = np.full(len(rows), np.finfo(np.float64).tiny)
+        return replace(self.subset(rows), likelihood=MaximumThenNoise(), background=never)
 
     def block(self, pieces: Pieces, rows: slice = slice(None)) -> Block:
         Z = self.Z[:, rows]
@@ -85,15 +86,19 @@ class Problem:
     def log_likelihood(self, pieces: Pieces) -> float:
         return sum(block.log_likelihood for block in self.blocks(pieces))
 
+    def heights(self, pieces: Pieces) -> Floats:
+        """How far each response is above the highest piece."""
+        return self.y - (pieces.thetas @ self.Z).max(axis=0)
+
+    def is_exact(self, pieces: Pieces) -> bool:
+        """Whether only rounding is left to explain."""
+        return math.isclose(pieces.scale, self.least_scale)
+
     def labels(self, pieces: Pieces) -> Indices:
         """Each row's likeliest piece, which in both models is the one with the highest mean; -1 for a bad row."""
         return np.concatenate(
-            [np.where(is_good(block), block.residuals.argmin(axis=0), -1) for block in self.blocks(pieces)]
+            [np.where(block.weights > 0.5, block.residuals.argmin(axis=0), -1) for block in self.blocks(pieces)]
         )
-
-
-def is_good(block: Block) -> Mask:
-    return block.weights > 0.5
 
 
 def spread_of(values: Floats) -> float:

@@ -20,11 +20,11 @@ CREASE_QUANTILES = np.array([0.04, 0.2, 0.5, 0.8, 0.96])
 LEAST_WEIGHT = 0.1
 # As a part of the largest variance: a piece's rows do not vary in a direction with less, as when a dummy is constant.
 NO_VARIANCE = 1e-9
-# In least scales: a fit this tight has only rounding left to explain.
-EXACT = 1.01
+# A cap is laid through this many rows for each of its parameters. Measured: 3 finds fewer small pieces.
+CAP_ROWS_PER_PARAMETER = 8
 
 
-class Proposal(NamedTuple):
+class Split(NamedTuple):
     """`promise` is a first estimate of the gain in log-likelihood."""
 
     pieces: Pieces
@@ -39,10 +39,8 @@ def single_piece(problem: Problem) -> Fit:
     return climb(problem, fit_at(problem, Pieces(thetas, scale)))
 
 
-def proposals(problem: Problem, pieces: Pieces) -> list[Proposal]:
-    """The best split of each piece, the most promising first. An exact fit has none."""
-    if pieces.scale < EXACT * problem.least_scale:
-        return []
+def splits(problem: Problem, pieces: Pieces) -> list[Split]:
+    """The best split of each piece, the most promising first."""
     block = problem.block(pieces)
     found = []
     for piece, (wins, pulls) in enumerate(zip(block.terms.wins, block.terms.pulls, strict=True)):
@@ -55,8 +53,19 @@ def proposals(problem: Problem, pieces: Pieces) -> list[Proposal]:
         halves, promise = _split(problem.Z.take(own, axis=1), weights * wins[own], weights * pulls[own], hints)
         if promise > 0:
             thetas = np.vstack([np.delete(pieces.thetas, piece, axis=0), pieces.thetas[piece] + pieces.scale * halves])
-            found.append(Proposal(Pieces(thetas, pieces.scale), promise))
-    return sorted(found, key=lambda proposal: -proposal.promise)
+            found.append(Split(Pieces(thetas, pieces.scale), promise))
+    return sorted(found, key=lambda split: -split.promise)
+
+
+def with_cap(problem: Problem, pieces: Pieces) -> Pieces:
+    """A new piece through the highest good rows. It finds a small one that straddles others, which no split can."""
+    p, m = problem.Z.shape
+    count = min(CAP_ROWS_PER_PARAMETER * p, m // (len(pieces.thetas) + 1))
+    highest = np.argsort(np.where(problem.labels(pieces) < 0, np.inf, -problem.heights(pieces)))[:count]
+    cap = np.linalg.lstsq(problem.Z[:, highest].T, problem.y[highest])[0]
+    # The plane passes above most rows, so it is lowered until it is on top for as many as it was fitted to.
+    cap[0] -= np.sort(((cap - pieces.thetas) @ problem.Z).min(axis=0))[-count]
+    return Pieces(np.vstack([pieces.thetas, cap]), pieces.scale)
 
 
 def _split(Z: Floats, weights: Floats, pulls: Floats, hints: Floats) -> tuple[Floats, float]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from inlier._models.maxima.climb import Fit, climb, fit_at
 from inlier._models.maxima.problem import Pieces, Problem
-from inlier._models.maxima.proposals import proposals
+from inlier._models.maxima.proposals import splits, with_cap
 
 # The log-likelihood that each parameter of a piece must bring, even if the piece was asked for. Measured: a piece
 # fitted to nothing but noise brings about 1, twice Wilks's figure, because its crease is free.
@@ -17,8 +17,8 @@ LEAST_PRICE = 1.5
 TRIALS = 2
 # As a part of the price of a piece: the gain below which a climb is good enough to compare, or a swap is no change.
 ROUGH = 0.02
-# As a part of the Bayesian price of a piece. Measured: on noise a split promises less, and a real one gains up to
-# three times its promise.
+# As a part of the Bayesian price of a piece. A split's promise ignores that the other pieces will move too,
+# so it understates the gain.
 WORTH_A_TRIAL = 1 / 3
 # In lower quartiles of the bad rows' residuals. The rows of a missing piece rise from the surface with about an
 # exponential law, so this reaches 99.7% of them, and it leaves out wild rows that are up to three times as many.
@@ -64,21 +64,23 @@ class Search:
         is_bad = self.problem.labels(fit.pieces) < 0
         if not is_bad.any():
             return None
-        distances = np.abs(self.problem.y - (fit.pieces.thetas @ self.problem.Z).max(axis=0))
+        distances = np.abs(self.problem.heights(fit.pieces))
         rows = np.flatnonzero(~is_bad | (distances <= REACH * np.quantile(distances[is_bad], 0.25)))
         plain = self.problem.trusting(rows)
         start = Pieces(fit.pieces.thetas, max(distances[rows].max(), fit.pieces.scale))
-        refit = replace(self, problem=plain)._settled(climb(plain, fit_at(plain, start), self._tolerance), False)
+        search = replace(self, problem=plain)
+        refit = search._settled(search._climbed(start), thorough=False)
         return self._best([refit.pieces], self._merit(fit) + self._tolerance)
 
     def _grown(self, fit: Fit, thorough: bool) -> Fit | None:
-        k = len(fit.counts)
-        if self._cost(k + 1) == math.inf:
+        k, to_beat = len(fit.counts), self._merit(fit) + self._tolerance
+        if self._cost(k + 1) == math.inf or self.problem.is_exact(fit.pieces):
             return None
-        is_wanted = self.is_asked and k < self.limit
-        least = 0 if thorough or is_wanted else WORTH_A_TRIAL * self._bayesian_price * len(self.problem.Z)
-        splits = [split.pieces for split in proposals(self.problem, fit.pieces) if split.promise > least]
-        return self._best(splits[:TRIALS], self._merit(fit) + self._tolerance)
+        thorough = thorough or (self.is_asked and k < self.limit)
+        least = 0 if thorough else WORTH_A_TRIAL * self._bayesian_price * len(self.problem.Z)
+        starts = [split.pieces for split in splits(self.problem, fit.pieces)[:TRIALS] if split.promise > least]
+        grown = self._best(starts, to_beat)
+        return self._best([with_cap(self.problem, fit.pieces)], to_beat) if thorough and not grown else grown
 
     def _shrunk(self, fit: Fit, to_beat: float) -> Fit | None:
         if len(fit.counts) == 1:
@@ -90,8 +92,7 @@ class Search:
         """The best fit that climbs from one of `starts`, if its merit is above `to_beat`."""
         best = None
         for start in starts:
-            goal = to_beat + self._cost(len(start.thetas))
-            fit = self._fed(climb(self.problem, fit_at(self.problem, start), self._tolerance, goal))
+            fit = self._fed(self._climbed(start, goal=to_beat + self._cost(len(start.thetas))))
             if self._merit(fit) > to_beat:
                 best, to_beat = fit, self._merit(fit)
         return best
@@ -99,9 +100,11 @@ class Search:
     def _fed(self, fit: Fit) -> Fit:
         """`fit` without the pieces that have no more rows than parameters, since they would fit any such rows."""
         while len(fit.counts) > 1 and fit.counts.min() < len(self.problem.Z) + 0.5:
-            rest = _without(fit.pieces, int(fit.counts.argmin()))
-            fit = climb(self.problem, fit_at(self.problem, rest), self._tolerance)
+            fit = self._climbed(_without(fit.pieces, int(fit.counts.argmin())))
         return fit
+
+    def _climbed(self, start: Pieces, goal: float = -math.inf) -> Fit:
+        return climb(self.problem, fit_at(self.problem, start), self._tolerance, goal)
 
     def _merit(self, fit: Fit) -> float:
         return fit.log_likelihood - self._cost(len(fit.counts))

@@ -13,7 +13,7 @@ from inlier._models.maxima.proposals import single_piece
 from inlier._models.maxima.search import Search
 from inlier._types import Floats, Indices, Mask
 
-# Measured: with these rows, or this many for each parameter of a piece, the first sample shows all but faint pieces.
+# The first sample has these rows, or this many for each parameter of a piece, so that it shows one with a 5% share.
 FIRST_ROWS, FIRST_ROWS_PER_PARAMETER = 1200, 100
 # Each sample is this many times the one before, and the last one searched is 36 times the first.
 GROWTH, SAMPLES = 6, 3
