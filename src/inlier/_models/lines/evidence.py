@@ -11,16 +11,16 @@ from inlier._types import Floats, Mask
 LEAST_EVIDENCE = 3.0
 # Measured: further steps on the shares alone seldom change which line is added or dropped.
 REWEIGHTING_STEPS = 3
-# A candidate has not been fitted jointly yet, so it is let in on this part of Schwarz's penalty.
-TRIAL_DISCOUNT = 0.5
 
 
 def extended(problem: Problem, mixture: Mixture, candidates: Lines) -> Mixture:
     """`mixture` with the `candidates` that it needs, taken best first."""
+    if not len(candidates.scales):
+        return mixture
     members = indicators(problem.regions, len(problem.centres)).astype(np.float32)
     sizes = members.sum(axis=1)
     offered = candidates.densities(candidates.residuals(problem.Z, problem.y))
-    density = np.vecdot(mixture.gates[:, problem.regions], problem.densities(mixture.lines), axis=0)
+    density = np.sum(mixture.gates[:, problem.regions] * problem.densities(mixture.lines), axis=0)
     gates = np.outer(np.minimum(candidates.shares, 0.9), np.ones(len(sizes))).astype(np.float32)
     while len(offered):
         # With a candidate at the share g, the density is 1 + g * excess times what it was.
@@ -29,7 +29,8 @@ def extended(problem: Problem, mixture: Mixture, candidates: Lines) -> Mixture:
             gates = gates * (((excess + 1) / (gates @ members * excess + 1)) @ members.T) / (sizes + 0.5)
         gains = np.log(gates @ members * excess + 1).sum(axis=1)
         candidates = candidates._replace(shares=gates @ sizes / len(density))
-        evidence = gains - penalties(problem, candidates, mixture.lines, discount=TRIAL_DISCOUNT)
+        # The other lines have not made way for a candidate yet, so it is spared Schwarz's penalty for now.
+        evidence = gains - _search_costs(problem, candidates, mixture.lines, True)
         best = int(evidence.argmax())
         if evidence[best] <= 0:
             break
@@ -70,22 +71,23 @@ def score(problem: Problem, mixture: Mixture) -> float:
     return likelihood - float(penalties(problem, lines, lines, lines.scales[:, None] < lines.scales).sum())
 
 
-def penalties(
-    problem: Problem, lines: Lines, known: Lines, is_known: Mask | bool = True, discount: float = 1
-) -> Floats:
-    """What each of `lines` must add to the log-likelihood, by Laplace's approximation to its Bayes factor.
-
-    Beyond Schwarz's penalty, each coefficient pays for narrowing the room that the line had to its own scale. That is
-    what any p rows would gain by lying exactly on it. The room is the spread of y, or less near a line that `is_known`.
-    The shares of the further regions pay Akaike's penalty.
-    """
+def penalties(problem: Problem, lines: Lines, known: Lines, is_known: Mask | bool = True) -> Floats:
+    """What each of `lines` must add to the log-likelihood, by Laplace's approximation to its Bayes factor."""
     p, n = problem.Z.shape
-    # Z is white, so the distance between two thetas is that between their predictions.
-    distances = np.hypot(np.linalg.norm(lines.thetas[:, None] - known.thetas, axis=2), known.scales)
-    rooms = distances.min(axis=1, where=is_known, initial=problem.background.spread)
-    narrowing = p * np.log(np.maximum(rooms / lines.scales, 1))
     schwarz = (p + 2) / 2 * np.log(np.maximum(n * lines.shares, p + SPARE_ROWS))
-    return narrowing + discount * schwarz + len(problem.centres) - 1 + LEAST_EVIDENCE
+    return schwarz + _search_costs(problem, lines, known, is_known)
+
+
+def _search_costs(problem: Problem, lines: Lines, known: Lines, is_known: Mask | bool) -> Floats:
+    """What a line may gain merely by being the best of many.
+
+    Each coefficient pays for narrowing the room that the line had to its own scale, which is what p rows gain by lying
+    exactly on it. The room is the spread of y, or less near a line that `is_known`. The shares of the regions pay
+    Akaike's penalty.
+    """
+    distances = np.hypot(lines.distances_to(known), known.scales)
+    rooms = distances.min(axis=1, where=is_known, initial=problem.background.spread)
+    return len(problem.Z) * np.log(np.maximum(rooms / lines.scales, 1)) + len(problem.centres) - 1 + LEAST_EVIDENCE
 
 
 def _reweighted(by_region: list[Floats], gates: Floats, is_kept: Mask) -> tuple[Floats, Floats]:

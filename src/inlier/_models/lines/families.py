@@ -10,39 +10,56 @@ from inlier._models.lines.fitting import Lines, Sums
 from inlier._models.lines.mixture import Mixture, Problem
 from inlier._types import Floats, Indices, Mask
 
-# In sums of the two scales. Equal Gaussians have a valley from 1, and one that counts can show from about 1.25.
+# In sums of the two scales. Equal Gaussians have a valley from 1, and one that counts can show from about 1.25. Where
+# lines cross it is deeper among the fewer rows at which they are further apart, so those are also counted alone.
 APART = np.array([1.25, 2, 3])
 # In sums of the two scales. The parts of one uniform or skewed law are at most 1.8 apart.
 NEIGHBOURING = 2.5
 # Measured: next to each other, the parts of a Student or lognormal law differ in scale by less than this.
 LIKE_SCALES = 6.0
+# Lines are in different places if their spreads over the regions have less than this in common.
+SAME_PLACES = 0.7
 # Enough for a median to within a tenth.
 TYPICAL_ROWS = 128
 # The way from one line to the other is cut into this many bins.
 VALLEY_BINS = 4
 # In standard errors: the dip that counts as a valley.
 VALLEY_DEPTH = 3.0
+# A dip to more than this part of the lower peak is a ripple, however many rows show it.
 SHALLOWEST = 0.85
 
 
 def heads_of(problem: Problem, lines: Lines, memberships: Floats) -> Indices:
     """For each line, the densest line of its family. Neighbours are joined, nearest first, but not across a valley."""
     fitted, heights = lines.thetas @ problem.Z, lines.shares / lines.scales
-    # Medians over rows typical of each line, since a few far rows of X would decide a mean.
-    levels = (np.arange(TYPICAL_ROWS) + 0.5) / TYPICAL_ROWS
-    typical = (np.searchsorted(running, levels * running[-1]) for running in memberships.cumsum(axis=1))
-    gaps = np.array([np.median(np.abs(fitted[:, rows] - fitted[i, rows]), axis=1) for i, rows in enumerate(typical)])
-    distances = np.maximum(gaps, gaps.T) / np.add.outer(lines.scales, lines.scales)
-    is_alike = np.abs(np.log(lines.scales[:, None] / lines.scales)) < np.log(LIKE_SCALES)
-    pairs = np.argwhere(np.triu(is_alike & (distances < NEIGHBOURING), 1))
     heads = np.arange(len(heights))
-    for pair in pairs[np.argsort(distances[tuple(pairs.T)])]:
+    for pair in _neighbours(problem, lines.scales, fitted, memberships):
         lower, higher = sorted(heads[pair], key=heights.__getitem__)
         if lower != higher and not has_valley(
             problem.y, fitted[lower], fitted[higher], lines.scales[[lower, higher]].sum()
         ):
             heads[heads == lower] = higher
     return heads
+
+
+def _neighbours(problem: Problem, scales: Floats, fitted: Floats, memberships: Floats) -> Indices:
+    """The pairs of lines that could be parts of one noise law, nearest first."""
+    # Medians over rows typical of each line, since a few far rows of X would decide a mean.
+    levels = (np.arange(TYPICAL_ROWS) + 0.5) / TYPICAL_ROWS
+    typical = (np.searchsorted(running, levels * running[-1]) for running in memberships.cumsum(axis=1))
+    gaps = np.array([np.median(np.abs(fitted[:, rows] - fitted[i, rows]), axis=1) for i, rows in enumerate(typical)])
+    distances = np.maximum(gaps, gaps.T) / np.add.outer(scales, scales)
+    is_alike = np.abs(np.log(scales[:, None] / scales)) < np.log(LIKE_SCALES)
+
+    # Uneven noise may span any range of scales. Unlike a model's outliers, its wide part lies elsewhere in X.
+    masses = problem.region_sums(memberships)
+    profiles = masses / masses.sum(axis=1, keepdims=True)
+    is_elsewhere = np.minimum(profiles[:, None], profiles).sum(axis=2) < SAME_PLACES
+    is_inside = gaps < NEIGHBOURING * scales[:, None]
+    is_uneven = is_elsewhere & is_inside & is_inside.T
+
+    pairs = np.argwhere(np.triu((is_alike | is_uneven) & (distances < NEIGHBOURING), 1))
+    return pairs[np.argsort(distances[pairs[:, 0], pairs[:, 1]])]
 
 
 def pooled(problem: Problem, mixture: Mixture, families: Mask) -> tuple[Lines, Indices]:

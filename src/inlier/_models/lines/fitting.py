@@ -28,7 +28,7 @@ class Lines(NamedTuple):
     def joined(cls, parts: Iterable["Lines"]) -> Self:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def take(self, chosen: Indices | list[int]) -> "Lines":
+    def take(self, chosen: Indices | list[int] | slice) -> "Lines":
         return Lines(self.thetas[chosen], self.scales[chosen], self.shares[chosen])
 
     def residuals(self, Z: Floats, y: Floats) -> Floats:
@@ -36,18 +36,22 @@ class Lines(NamedTuple):
         fitted = self.thetas.astype(Z.dtype) @ Z
         return np.subtract(y, fitted, out=fitted)
 
-    def densities(self, residuals: Floats) -> Floats:
-        """Each line's density at its `residuals`, not weighted by its share."""
-        inverse = (1 / self.scales).astype(residuals.dtype)[:, None]
-        density = residuals * inverse
-        density.clip(-REACH, REACH, out=density)
+    def densities(self, residuals: Floats, factors: Floats | float = 1.0) -> Floats:
+        """Each line's density at its `residuals`, times its one of `factors`."""
+        density = residuals * (1 / self.scales).astype(residuals.dtype)[:, None]
+        np.abs(density, out=density)
+        is_within = density < REACH
+        density *= is_within
         density *= density
-        is_within = density < (REACH - 0.01) ** 2
         density *= -0.5
         np.exp(density, out=density)
         density *= is_within
-        density *= inverse * (2 * np.pi) ** -0.5
+        density *= (factors / (self.scales * np.sqrt(2 * np.pi))).astype(residuals.dtype)[:, None]
         return density
+
+    def distances_to(self, others: "Lines") -> Floats:
+        """The root mean square gap between the predictions of each line and each of `others`, since Z is white."""
+        return np.linalg.norm(self.thetas[:, None] - others.thetas, axis=2)
 
 
 class Sums(NamedTuple):
@@ -91,7 +95,10 @@ class Sums(NamedTuple):
         return steps, np.sqrt(left / np.maximum(self.masses - p, 1))
 
 
-def least_squares(Z: Floats, y: Floats, weights: Floats) -> Lines:
-    """One line for each row of `weights` (k, n). The scales are only good to the root of the precision."""
-    sums = Sums.of(Z, y[None], weights)
-    return Lines(*sums.solve(), sums.masses / len(y))
+def least_squares(Z: Floats, y: Floats, steps: int = 1) -> Lines:
+    """The one line through all the rows. An exact line takes two `steps`, and its scale a third."""
+    line, grams = Lines(np.zeros((1, len(Z))), np.ones(1), np.ones(1)), (Z @ Z.T)[None]
+    for _ in range(steps):
+        step, scales = Sums.of(Z, line.residuals(Z, y), np.ones((1, 1)), grams).solve()
+        line = Lines(line.thetas + step, scales, line.shares)
+    return line

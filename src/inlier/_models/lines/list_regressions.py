@@ -1,17 +1,23 @@
 """`list_regressions`: every linear model that explains enough of the rows."""
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from inlier._checks import as_generator, as_share
 from inlier._errors import InputValueError, warn_of
-from inlier._models.design import design_of
+from inlier._models.design import Design, as_predictors, design_of
 from inlier._models.lines.listing import list_lines
+from inlier._models.lines.mixture import SPARE_ROWS
 from inlier._models.lines.results import ListRegressionsResult
 from inlier._rows import threads_suited_to
-from inlier._types import Seed
+from inlier._types import Indices, Seed
 
 # The subsample and the number of lines both grow as 1 / min_share, and the rounds of the search with them.
 LEAST_MIN_SHARE = 0.02
+# The subsample grows with the predictors too, so the search costs their cube.
+MOST_PREDICTORS = 200
+# Measured: a model with fewer rows than this for each coefficient is usually missed among junk.
+RELIABLE_ROWS = 5
 
 
 def list_regressions(X: ArrayLike, y: ArrayLike, min_share: float = 0.1, *, rng: Seed = 0) -> ListRegressionsResult:
@@ -33,20 +39,33 @@ def list_regressions(X: ArrayLike, y: ArrayLike, min_share: float = 0.1, *, rng:
     min_share, generator = as_share(min_share), as_generator(rng)
     if min_share < LEAST_MIN_SHARE:
         raise InputValueError(f"min_share is {min_share}, below the limit of {LEAST_MIN_SHARE}. Raise it.")
-    design = design_of(X, y, min_share, generator)
+    predictors = as_predictors(X)
+    if (d := predictors.shape[1]) > MOST_PREDICTORS:
+        raise InputValueError(f"X has {d} columns, and the limit is {MOST_PREDICTORS}. Pass fewer predictors.")
+    design = design_of(predictors, y, min_share, generator)
     usable_share = len(design.y) / len(design.usable)
     with threads_suited_to(design.Z.size):
         lines, labels = list_lines(design.Z, design.y, min_share / usable_share, design.rounding, generator)
 
-    doubts = list(design.doubts)
-    if not len(lines.scales):
-        doubts.append(f"No linear model was found that explains min_share={min_share:g} of the rows.")
     result = ListRegressionsResult(
         *design.in_caller_units(lines.thetas),
         lines.scales * design.y_unit,
         lines.shares * usable_share,
         design.for_all_rows(labels, -1),
-        tuple(doubts),
+        design.doubts + _doubts(design, labels, min_share),
     )
     warn_of(result.doubts)
     return result
+
+
+def _doubts(design: Design, labels: Indices, min_share: float) -> tuple[str, ...]:
+    p, least_rows, unexplained = len(design.Z), min_share * len(design.usable), np.count_nonzero(labels < 0)
+    doubts = []
+    if unexplained == len(labels):
+        doubts.append(f"No linear model was found that explains min_share={min_share:g} of the rows.")
+    if least_rows < RELIABLE_ROWS * p and unexplained >= max(least_rows, p + SPARE_ROWS):
+        doubts.append(
+            f"The {unexplained} unexplained rows may hide a model: one with {p} coefficients needs about "
+            f"{RELIABLE_ROWS * p} rows to be found, and min_share={min_share:g} is {least_rows:.0f}."
+        )
+    return tuple(doubts)

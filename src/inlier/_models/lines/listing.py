@@ -7,7 +7,7 @@ import numpy as np
 from inlier._models.lines.background import grid_step
 from inlier._models.lines.evidence import penalties, score
 from inlier._models.lines.families import pooled
-from inlier._models.lines.fitting import Lines, Sums
+from inlier._models.lines.fitting import Lines, least_squares
 from inlier._models.lines.mixture import Mixture, Problem, refit
 from inlier._models.lines.search import search
 from inlier._models.lines.selection import listed_families
@@ -21,8 +21,9 @@ LEAST_SAMPLE = 3000
 JUDGING_FACTOR = 5
 # In units of y. Below this, the residuals of an exact line are the arithmetic's own error, which is not Gaussian.
 LEAST_SCALE = 1e-12
-# Passes over all the rows stop at this gain in log-likelihood for each coefficient: a move of one standard error.
-MOST_PASSES, PASS_TOLERANCE = 6, 0.5
+# Passes over all the rows stop at this gain in log-likelihood a parameter. Two more steps follow the one that was
+# measured, and each at least halves the error, which leaves under one standard error.
+MOST_PASSES, PASS_TOLERANCE = 6, 4.0
 # A share may fall short by this part of it, since junk takes a model's tails, and by this many standard errors.
 LOST_TAILS, SHORTFALL_ERRORS, MOST_SHORTFALL = 0.1, 3.0, 0.3
 
@@ -45,7 +46,7 @@ def list_lines(Z: Floats, y: Floats, least_share: float, rounding: float, rng: n
 
     mixture = search(sample, least_share, rng)
     if size < n:
-        mixture = refit(whole, mixture, MOST_PASSES, PASS_TOLERANCE * (mixture.lines.thetas.size + mixture.gates.size))
+        mixture = refit(whole, mixture, MOST_PASSES, PASS_TOLERANCE * (mixture.lines.thetas.size + p))
     shortfall = min(
         LOST_TAILS + SHORTFALL_ERRORS * np.sqrt((1 - min(least_share, 1)) / (least_share * n)), MOST_SHORTFALL
     )
@@ -68,11 +69,7 @@ def _drawn(Z: Floats, y: Floats, size: int, rng: np.random.Generator) -> tuple[F
 def _plain_fit(problem: Problem, mixture: Mixture) -> Lines | None:
     """Least squares on all the rows, if Gaussian noise about it explains them as well as the mixture does."""
     p, n = problem.Z.shape
-    plane, gram = Lines(np.zeros((1, p)), np.ones(1), np.ones(1)), problem.Z @ problem.Z.T
-    # The second step removes the error of the first, and the third gives the scale of an exact line.
-    for _ in range(3):
-        steps, scales = Sums.of(problem.Z, plane.residuals(problem.Z, problem.y), np.ones((1, 1)), gram[None]).solve()
-        plane = Lines(plane.thetas + steps, scales, plane.shares)
+    plane = least_squares(problem.Z, problem.y, steps=3)
     floored = plane._replace(scales=np.maximum(plane.scales, problem.least_scale))
     (scale,), (deviation,) = floored.scales, plane.scales
     likelihood = -n * np.log(scale * np.sqrt(2 * np.pi)) - (n - p) / 2 * (deviation / scale) ** 2

@@ -53,13 +53,11 @@ class Problem:
     def background_densities(self) -> Floats:
         return self.background.densities(self.y)
 
-    def blocks(self) -> Iterator[Self]:
+    @cached_property
+    def blocks(self) -> list[Self]:
+        """They are kept, so that each finds its regions and background densities once for all the passes."""
         step = max(BLOCK_VALUES // len(self.Z), LEAST_BLOCK_ROWS)
-        if len(self.y) <= 2 * step:
-            yield self
-            return
-        for start in range(0, len(self.y), step):
-            yield self.on(self.Z[:, start : start + step], self.y[start : start + step])
+        return [self.on(self.Z[:, at : at + step], self.y[at : at + step]) for at in range(0, len(self.y), step)]
 
     def region_sums(self, values: Floats) -> Floats:
         """The sums (k, regions) of `values` (k, n)."""
@@ -72,7 +70,7 @@ class Problem:
         return np.vstack([lines.densities(residuals), self.background_densities])
 
     def posteriors(self, mixture: Mixture) -> Iterator["Posterior"]:
-        for block in self.blocks():
+        for block in self.blocks:
             residuals = mixture.lines.residuals(block.Z, block.y)
             weights = block.densities(mixture.lines, residuals)
             weights *= mixture.gates.take(block.regions, axis=1)
@@ -103,7 +101,7 @@ def background_alone(problem: Problem) -> Mixture:
 
 
 def gates_of(counts: Floats) -> Floats:
-    """Shares from `counts` (..., components, regions). Each region is lent one row that is shared as all of them are."""
+    """Shares from `counts` (..., components, regions). Each region is lent one row with the overall shares."""
     overall = counts.sum(axis=-1, keepdims=True)
     counts = counts + overall / overall.sum(axis=-2, keepdims=True)
     return np.maximum(counts / counts.sum(axis=-2, keepdims=True), LEAST_SHARE)

@@ -26,7 +26,8 @@ def listed_families(problem: Problem, mixture: Mixture, least_share: float) -> M
     families = families[families @ mixture.lines.shares >= least_share]
     lines, _ = pooled(problem, mixture, families)
     scales = np.maximum(lines.scales, problem.least_scale)
-    models = [_Model(problem, *parts) for parts in zip(lines.thetas @ problem.Z, scales, families @ memberships)]
+    fitted, weights = lines.thetas @ problem.Z, families @ memberships
+    models = [_Model(problem, *parts) for parts in zip(fitted, scales, weights, strict=True)]
 
     listed: list[int] = []
     for i in np.argsort(scales):
