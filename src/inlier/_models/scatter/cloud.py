@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from inlier._models.scatter.normality import departure
 from inlier._models.scatter.spacings import SMOOTH, misfit
 from inlier._types import Floats
 
@@ -76,7 +77,8 @@ def find_cloud(points: Floats, directions: Floats, least: int) -> Split | None:
     if weights.sum() < least or n * (likelihood + k / 2) < (k + 1) * (k + 2) / 2:
         return None
     split = Split(Gaussian.of(points, weights), Gaussian.of(points, 1 - weights))
-    return split if _is_gaussian(split.good.whiten(points), weights) else None
+    skewness, kurtosis = departure(split.good.whiten(points), weights)
+    return split if max(skewness, abs(kurtosis)) < TOLERANCE else None
 
 
 def _fit(points: Floats, weights: Floats, steps: int) -> tuple[Floats, float]:
@@ -96,18 +98,6 @@ def _roughness(radii: Floats, along: Floats, k: int) -> float:
     views = np.vstack([radii ** (2 / 3), along]) if k > 1 else along
     statistics, freedom = misfit(np.sort(views, axis=1), SMOOTH)
     return float((statistics.max() - freedom) / np.sqrt(2 * freedom))
-
-
-def _is_gaussian(whitened: Floats, weights: Floats) -> bool:
-    """Mardia's kurtosis and Mori's skewness of the weighted rows, against their sampling errors."""
-    k, mass = len(whitened), float(weights.sum())
-    squared = np.einsum("kn,kn->n", whitened, whitened)
-    squared *= k * mass / (weights @ squared)
-    kurtosis = (weights @ np.square(squared) / mass - k * (k + 2) * (mass - 1) / (mass + 1)) / np.sqrt(
-        8 * k * (k + 2) / mass
-    )
-    skewness = (np.square(whitened @ (weights * squared)).sum() / (2 * (k + 2) * mass) - k) / np.sqrt(2 * k)
-    return bool(max(abs(kurtosis), skewness) < TOLERANCE)
 
 
 def _logistic(log_odds: Floats) -> Floats:

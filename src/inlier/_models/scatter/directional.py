@@ -21,6 +21,8 @@ PEAK_WIDTH = 0.5
 # Directions whose cosine is above this show the same thing.
 SAME_DIRECTION = 0.9
 MAX_DIRECTIONS = 8
+# Finer splits than so many add nothing to what the bins show.
+MAX_SPLITS = 200
 # Measured on Gaussian rows: what searching adds to the chi-squared statistic, at most, for each dimension searched.
 SEARCH_GAIN = 3.0
 # Standard errors by which the statistic must exceed that.
@@ -49,9 +51,23 @@ def telling_directions(whitened: Floats) -> tuple[Floats, Floats]:
 
 def evidence_of(ordered: Floats, searched: int) -> Floats:
     """By how many standard errors each sorted row is less Gaussian than the best of so many `searched` dimensions."""
+    n = ordered.shape[1]
+    # A search gains more as the rows near twice the dimension, where almost any split of them can be made (Cover).
+    gain = SEARCH_GAIN * searched * n / max(n - 2 * searched, 1)
     statistics, freedom = misfit(ordered, GAUSSIAN)
-    expected = freedom + SEARCH_GAIN * (searched - 1)
-    return (statistics - expected) / np.sqrt(2 * max(expected, 1))
+    by_bins = (statistics - freedom - gain) / np.sqrt(2 * (freedom + gain))
+    return np.maximum(by_bins, (_split_deviance(ordered) - gain) / np.sqrt(2 * gain))
+
+
+def _split_deviance(ordered: Floats) -> Floats:
+    """Twice the log-likelihood gained by the best split into two Gaussians. It needs fewer rows than bins do."""
+    n = ordered.shape[1]
+    sizes = np.arange(1, n, 1 + n // MAX_SPLITS)
+    centred, shares = ordered - ordered.mean(axis=1, keepdims=True), sizes / n
+    between = np.square(np.cumsum(centred, axis=1)[:, sizes - 1]) / (sizes * (1 - shares))
+    explained = between / (np.vecdot(centred, centred)[:, None] + np.finfo(np.float32).tiny)
+    entropy = -shares * np.log(shares) - (1 - shares) * np.log1p(-shares)
+    return n * (-np.log(np.maximum(1 - explained, np.finfo(np.float32).eps)) - 2 * entropy).max(axis=1)
 
 
 def cuts_of(values: Floats, least: int, rounding: float) -> Iterator[tuple[int, float]]:

@@ -46,6 +46,10 @@ class Ellipsoid(NamedTuple):
     def whiten(self, points: Floats) -> Floats:
         return (points - self.centre) @ self.whitening.T
 
+    def spanned(self, points: Floats) -> Floats:
+        """Whitened coordinates within the subspace, of shape (n, rank)."""
+        return (points - self.centre) @ self.whitening[: self.rank].T
+
     def squared_distances(self, points: Floats) -> Floats:
         whitened = self.whiten(points)
         return np.vecdot(whitened, whitened)

@@ -16,8 +16,12 @@ from inlier._numerics.misfit import TOLERANCE, lumpiness
 from inlier._types import Floats, Mask
 
 # With fewer rows, the tests below cannot tell a skewed population from two Gaussians.
-MIN_ROWS = 200
+MIN_ROWS = 400
 SEARCH_ROWS = 8000
+# In deviations. If the rows this near are smooth, nothing overlaps the good ones, and the cuts were clean.
+NEAR = 5.0
+# In squared deviations: how much of a shift the subsample's directions may miss.
+STRAY_SHIFT = 0.5
 # In deviations. Rows further out have no bearing on the good ones, and would only use up atoms.
 MAX_SHIFT = 12.0
 # In standard errors: how much lumpier than any smooth law the shifts must be.
@@ -41,16 +45,19 @@ class Overlap(NamedTuple):
 def resolve_overlap(verdict: Verdict, least: float, rng: np.random.Generator) -> Overlap | None:
     """The atoms behind the rows, if that is what they are and one of them holds `least` rows."""
     eligible = verdict.is_shifted_at_most & (np.abs(verdict.coordinates) < MAX_SHIFT).all(axis=0)
-    if not len(verdict.basis) or (n := int(eligible.sum())) < MIN_ROWS:
+    is_near = eligible & (np.abs(verdict.coordinates) < NEAR).all(axis=0)
+    if not len(verdict.basis) or is_near.sum() < MIN_ROWS:
         return None
-    coordinates = verdict.coordinates[:, eligible].astype(np.float64)
-    ordered = np.sort(coordinates, axis=1)
+    ordered = np.sort(verdict.coordinates[:, is_near], axis=1)
     statistics, freedom = misfit(ordered, SMOOTH)
     if statistics.max() < freedom + EVIDENCE or evidence_of(ordered, verdict.basis.shape[1]).max() < NOTABLE:
         return None
+    coordinates, n = verdict.coordinates[:, eligible].astype(np.float64), int(eligible.sum())
     chosen = rng.choice(n, min(SEARCH_ROWS, n), replace=False)
     some = coordinates[:, chosen]
     start = _first_split(some, verdict.kept[eligible][chosen], int(statistics.argmax()))
+    if not _share_one_noise(start, verdict.residuals[eligible][chosen]):
+        return None
     atoms = grow_atoms(start, some, least / n, rng)
     if n > SEARCH_ROWS:
         if not _fits(atoms, some):
@@ -72,6 +79,15 @@ def _first_split(coordinates: Floats, kept: Mask, axis: int) -> Floats:
         tail = values * np.copysign(1, np.sum(values**3)) > values.std() / 2
         weights = np.array([~tail, tail])
     return (weights | (~weights.any(axis=0) & (np.arange(len(weights)) == 0)[:, None])).astype(np.float64)
+
+
+def _share_one_noise(groups: Floats, residuals: Floats) -> bool:
+    """Whether the first of the `groups` and the others are equally spread in the directions that no shift took."""
+    own, others = residuals[groups[0] > 0], residuals[groups[0] == 0]
+    if not len(own) or not len(others):
+        return False
+    error = own.std() * np.sqrt(1 / len(own) + 1 / len(others))
+    return bool(abs(own.mean() - others.mean()) < TOLERANCE * error + STRAY_SHIFT)
 
 
 def _lines(atoms: Atoms) -> tuple[Floats, Floats]:

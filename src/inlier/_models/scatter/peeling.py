@@ -11,9 +11,11 @@ from inlier._models.scatter.directional import NOTABLE, cuts_of, telling_directi
 from inlier._models.scatter.ellipsoid import Ellipsoid
 from inlier._models.scatter.radial import innermost_cut, within_reach
 from inlier._models.scatter.standard import Standard
-from inlier._types import Floats, Indices, Mask
+from inlier._types import Floats, Mask
 
 MAX_ROUNDS = 16
+# Enough rows to show a clump of one percent. Smaller ones cannot mislead the other tests, and are looked for last.
+LARGE_CLUMP_SAMPLE = 800
 # In typical radii. Nearer rows than GROSS are left to be judged in the right shape. Rows beyond ABSURD would take
 # all the digits of a covariance, and go even without a valley.
 GROSS, ABSURD = 4.0, 1e5
@@ -26,11 +28,24 @@ class Wall(NamedTuple):
     offset: float
 
 
+class Balls(NamedTuple):
+    """Points within `radii` of `centres`, in the coordinates that `shape` spans, are bad."""
+
+    shape: Ellipsoid
+    centres: Floats
+    radii: Floats
+
+    def hold(self, spanned: Floats) -> Mask:
+        """Whether each ball holds each of the points (k, n)."""
+        centres = self.centres.astype(spanned.dtype)
+        limits = np.square(self.radii) - np.vecdot(centres, centres)
+        return np.einsum("kn,kn->n", spanned, spanned) - 2 * centres @ spanned < limits[:, None]
+
+
 class Proposal(NamedTuple):
     """The `kept` points and their `shape`. The others are behind a wall, in a clump, or far away.
 
     Attributes:
-        clumps: The positions of each clump's points.
         leads: Normals along which the kept points are least Gaussian, though nothing stands apart.
         split: A cloud among the kept points, in the coordinates that `shape` spans.
     """
@@ -38,7 +53,7 @@ class Proposal(NamedTuple):
     kept: Mask
     shape: Ellipsoid
     walls: list[Wall]
-    clumps: list[Indices]
+    clumps: list[Balls]
     leads: Floats
     split: Split | None = None
 
@@ -51,16 +66,16 @@ def peel(points: Floats, eligible: Mask, least: int, standard: Standard) -> Prop
     """
     kept, radii = _near_by_columns(points, eligible, least)
     walls: list[Wall] = []
-    clumps: list[Indices] = []
+    clumps: list[Balls] = []
     directions, rounding = np.empty((0, 0)), standard.rounding
     for rounds_left in reversed(range(MAX_ROUNDS)):
         positions = np.flatnonzero(kept)
         members = points[positions]
         shape = Ellipsoid.around(members, rounding)
-        whitened = shape.whiten(members)[:, : shape.rank]
+        whitened = shape.spanned(members)
         passed = np.ones(len(members), bool)
-        if rounds_left and (found := _remove_clumps(whitened, passed, least)):
-            clumps += [positions[clump] for clump in found]
+        if rounds_left and (found := _remove_clumps(whitened, LARGE_CLUMP_SAMPLE, passed, least, shape)):
+            clumps += found
         else:
             directions, evidence = telling_directions(whitened)
             if not rounds_left:
@@ -69,6 +84,8 @@ def peel(points: Floats, eligible: Mask, least: int, standard: Standard) -> Prop
             directions = directions[(evidence > 0) | (np.arange(len(evidence)) == 0)]
             if passed.all():
                 passed = within_reach(members, radii[positions], least + (shape.rank + 1) // 2, rounding)
+            if passed.all() and len(members) > LARGE_CLUMP_SAMPLE:
+                clumps += _remove_clumps(whitened, len(members), passed, least, shape)
         if passed.all():
             break
         kept[positions] = passed
@@ -76,9 +93,14 @@ def peel(points: Floats, eligible: Mask, least: int, standard: Standard) -> Prop
     return Proposal(kept, shape, walls, clumps, directions @ shape.whitening[: shape.rank], split)
 
 
-def _remove_clumps(whitened: Floats, passed: Mask, least: int) -> list[Indices]:
-    clumps = find_clumps(whitened.astype(np.float32), 0.0)[0] if whitened.size else []
-    return [clump.rows for clump in clumps if _remove(passed, np.isin(np.arange(len(passed)), clump.rows), least)]
+def _remove_clumps(whitened: Floats, searched: int, passed: Mask, least: int, shape: Ellipsoid) -> list[Balls]:
+    """Strike out the clumps that show among the first `searched` rows."""
+    clumps = find_clumps(whitened[:searched].astype(np.float32), 0.0)[0] if whitened.size else []
+    if not clumps:
+        return []
+    balls = Balls(shape, np.array([clump.centre for clump in clumps]), np.array([clump.radius for clump in clumps]))
+    removed = np.array([inside.any() and _remove(passed, inside, least) for inside in balls.hold(whitened.T)])
+    return [Balls(shape, balls.centres[removed], balls.radii[removed])] if removed.any() else []
 
 
 def _remove_behind_walls(

@@ -3,6 +3,7 @@
 import numpy as np
 
 from inlier._models.scatter.ellipsoid import Ellipsoid
+from inlier._models.scatter.normality import departure
 from inlier._numerics.valleys import upper_cuts
 from inlier._types import Floats, Mask
 
@@ -11,8 +12,8 @@ SETTLED_SHARE = 0.04
 # Growth stops when a step adds less than this part of the rows, which no longer changes the shape.
 NEGLIGIBLE_SHARE = 0.002
 MAX_STEPS = 12
-# In standard errors of Mardia's kurtosis. Gaussian rows exceed it about one time in forty.
-KURTOSIS_TOLERANCE = 2.0
+# In standard errors of skewness or kurtosis. Gaussian rows exceed it about one time in fifteen.
+TOLERANCE = 2.0
 
 
 def within_reach(points: Floats, start: Floats, least: int, rounding: Floats) -> Mask:
@@ -36,7 +37,7 @@ def within_reach(points: Floats, start: Floats, least: int, rounding: Floats) ->
             return core
         if np.count_nonzero(core & ~members) <= NEGLIGIBLE_SHARE * len(points):
             break
-    is_gaussian = has_gaussian_tail(squared[core], shape.rank)
+    is_gaussian = has_gaussian_tail(shape.spanned(points[members]))
     squared[members] = shape.left_out(squared[members])
     distances = np.sqrt(squared)
     return core | (distances <= radial_limit(distances, shape, is_gaussian, least))
@@ -59,14 +60,9 @@ def innermost_cut(values: Floats, least: int, dimension: float = np.inf) -> floa
     return min((cut for cut in cuts if np.count_nonzero(values <= cut) >= least), default=np.inf)
 
 
-def has_gaussian_tail(squared: Floats, rank: int) -> bool:
-    """Mardia's test of kurtosis, one-sided, on rows' `squared` distances in their own shape."""
-    n = len(squared)
-    if not rank or not squared.any():
-        return True
-    kurtosis = np.mean(np.square(squared * rank / squared.mean()))
-    gaussian = rank * (rank + 2)
-    return bool(kurtosis < gaussian * (n - 1) / (n + 1) + KURTOSIS_TOLERANCE * np.sqrt(8 * gaussian / n))
+def has_gaussian_tail(whitened: Floats) -> bool:
+    """Whether the `whitened` rows (n, k) are neither skewed nor heavier in the tail than a Gaussian."""
+    return max(departure(whitened.T, np.ones(len(whitened)))) < TOLERANCE
 
 
 def _nearest(distances: Floats, count: int) -> Mask:
