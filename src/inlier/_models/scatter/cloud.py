@@ -60,12 +60,12 @@ class Split(NamedTuple):
         return _logistic(self.good.log_density(points) - self.cloud.log_density(points))
 
 
-def find_cloud(points: Floats, directions: Floats, least: int) -> Split | None:
-    """The split of whitened `points` (k, n) that holds `least` good ones, if any; `directions` are where to look."""
+def find_cloud(points: Floats, along: Floats, least: int) -> Split | None:
+    """The split of whitened `points` (k, n) that holds `least` good ones, if any. `along` holds telling views of them."""
     k, n = points.shape
-    if not len(directions) or n < max(MIN_ROWS, ROWS_PER_DIMENSION * k):
+    if not (k and len(along)) or n < max(MIN_ROWS, ROWS_PER_DIMENSION * k):
         return None
-    radii, along = np.linalg.norm(points, axis=0), directions @ points
+    radii, along = np.linalg.norm(points, axis=0), along - along.mean(axis=1, keepdims=True)
     if _roughness(radii, along, k) < ROUGH:
         return None
     tails = [radii, -radii, *(values * np.copysign(1, np.sum(values**3)) for values in along[:1])]

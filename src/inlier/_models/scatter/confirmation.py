@@ -6,7 +6,7 @@ import numpy as np
 
 from inlier._models.scatter.directional import MAX_DIRECTIONS
 from inlier._models.scatter.proposal import Finding
-from inlier._models.scatter.radial import has_gaussian_tail, radial_limit
+from inlier._models.scatter.radial import STRAYS, has_gaussian_tail, radial_limit
 from inlier._rows import Rows
 from inlier._types import Floats, Indices, Mask
 
@@ -14,8 +14,6 @@ from inlier._types import Floats, Indices, Mask
 LEAKY_DEVIATIONS = 4.0
 # A direction adds to a subspace if this much of its unit length lies outside it.
 NEW_DIRECTION = 0.3
-# So few rows beyond a subsample's reach may be chance, and are left to the judgement of all the rows.
-STRAYS = 2
 
 
 class Verdict(NamedTuple):
@@ -44,7 +42,7 @@ def confirm(rows: Rows, found: Finding, positions: Indices, rng: np.random.Gener
     normals = np.array([wall.normal for wall in walls]).reshape(-1, rows.d)
     offsets = np.array([wall.offset for wall in walls]) - normals @ shape.centre
     normals = normals @ colouring
-    is_leaky = offsets < LEAKY_DEVIATIONS * np.linalg.norm(normals, axis=1)
+    is_leaky = np.array([wall.clearance(shape) < LEAKY_DEVIATIONS for wall in walls], bool)
     basis = _orthonormal(np.r_[normals[is_leaky], leads @ colouring])
     # Clumps are round only in the shape that they were found in.
     maps = [balls.shape.whitening[: balls.shape.rank] @ colouring for balls in clumps]

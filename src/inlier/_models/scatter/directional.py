@@ -23,8 +23,8 @@ SAME_DIRECTION = 0.9
 MAX_DIRECTIONS = 8
 # Finer splits than so many add nothing to what the bins show.
 MAX_SPLITS = 200
-# Measured on Gaussian rows: what searching adds to the chi-squared statistic, at most, for each dimension searched.
-SEARCH_GAIN = 3.0
+# Measured on Gaussian rows: what searching adds to the chi-squared statistic for each dimension searched.
+SEARCH_GAIN = 2.0
 # Standard errors by which the statistic must exceed that.
 NOTABLE = 3.0
 # Fewer rows than this have no spread of their own to judge a separation by.

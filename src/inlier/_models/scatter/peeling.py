@@ -7,15 +7,19 @@ import numpy as np
 from inlier._means.screening.blur import blur_along
 from inlier._means.screening.clumps import find_clumps
 from inlier._models.scatter.cloud import Split, find_cloud
-from inlier._models.scatter.directional import NOTABLE, cuts_of, telling_directions
+from inlier._models.scatter.directional import MAX_DIRECTIONS, NOTABLE, cuts_of, telling_directions
 from inlier._models.scatter.ellipsoid import Ellipsoid
-from inlier._models.scatter.radial import innermost_cut, within_reach
+from inlier._models.scatter.radial import has_gaussian_tail, innermost_cut, within_reach
 from inlier._models.scatter.standard import Standard
 from inlier._types import Floats, Mask
 
 MAX_ROUNDS = 16
 # Enough rows to show a clump of one percent. Smaller ones cannot mislead the other tests, and are looked for last.
 LARGE_CLUMP_SAMPLE = 800
+# In deviations. A nearer wall takes over a percent from a Gaussian's variance.
+THROUGH = 3.0
+# In deviations beyond a typical radius. Rows further out would stretch a cloud that has no bearing on them.
+CLOUD_RADIUS = 15.0
 # In typical radii. Nearer rows than GROSS are left to be judged in the right shape. Rows beyond ABSURD would take
 # all the digits of a covariance, and go even without a valley.
 GROSS, ABSURD = 4.0, 1e5
@@ -26,6 +30,12 @@ class Wall(NamedTuple):
 
     normal: Floats
     offset: float
+
+    def clearance(self, shape: Ellipsoid) -> float:
+        """How far it is from the centre of `shape`, in deviations."""
+        return float(
+            (self.offset - self.normal @ shape.centre) / np.linalg.norm(np.linalg.solve(shape.whitening.T, self.normal))
+        )
 
 
 class Balls(NamedTuple):
@@ -46,7 +56,7 @@ class Proposal(NamedTuple):
     """The `kept` points and their `shape`. The others are behind a wall, in a clump, or far away.
 
     Attributes:
-        leads: Normals along which the kept points are least Gaussian, though nothing stands apart.
+        leads: Normals along which the points were least Gaussian, those of the last round first.
         split: A cloud among the kept points, in the coordinates that `shape` spans.
     """
 
@@ -67,21 +77,19 @@ def peel(points: Floats, eligible: Mask, least: int, standard: Standard) -> Prop
     kept, radii = _near_by_columns(points, eligible, least)
     walls: list[Wall] = []
     clumps: list[Balls] = []
-    directions, rounding = np.empty((0, 0)), standard.rounding
-    for rounds_left in reversed(range(MAX_ROUNDS)):
+    leads, rounding = [np.empty((0, points.shape[1]))], standard.rounding
+    for _ in range(MAX_ROUNDS):
         positions = np.flatnonzero(kept)
         members = points[positions]
         shape = Ellipsoid.around(members, rounding)
         whitened = shape.spanned(members)
         passed = np.ones(len(members), bool)
-        if rounds_left and (found := _remove_clumps(whitened, LARGE_CLUMP_SAMPLE, passed, least, shape)):
+        if found := _remove_clumps(whitened, LARGE_CLUMP_SAMPLE, passed, least, shape):
             clumps += found
         else:
             directions, evidence = telling_directions(whitened)
-            if not rounds_left:
-                break
+            leads.append(directions[(evidence > 0) | (np.arange(len(evidence)) == 0)] @ shape.whitening[: shape.rank])
             walls += _remove_behind_walls(whitened, directions[evidence > NOTABLE], passed, least, shape, rounding)
-            directions = directions[(evidence > 0) | (np.arange(len(evidence)) == 0)]
             if passed.all():
                 passed = within_reach(members, radii[positions], least + (shape.rank + 1) // 2, rounding)
             if passed.all() and len(members) > LARGE_CLUMP_SAMPLE:
@@ -89,8 +97,29 @@ def peel(points: Floats, eligible: Mask, least: int, standard: Standard) -> Prop
         if passed.all():
             break
         kept[positions] = passed
-    split = None if standard.is_coarse else find_cloud(np.ascontiguousarray(whitened.T), directions, least)
-    return Proposal(kept, shape, walls, clumps, directions @ shape.whitening[: shape.rank], split)
+    else:
+        shape = Ellipsoid.around(points[kept], rounding)
+    proposal = Proposal(kept, shape, walls, clumps, np.vstack(leads[::-1]))
+    return proposal if standard.is_coarse else _with_cloud(proposal, points, eligible, least, rounding)
+
+
+def _with_cloud(proposal: Proposal, points: Floats, eligible: Mask, least: int, rounding: Floats) -> Proposal:
+    """Split off a cloud. It is fitted whole if the cuts went through it, and otherwise to the rows that they left."""
+    kept, shape, walls, clumps, leads, _ = proposal
+    attempts = [proposal]
+    if not clumps and len(walls) <= 1 and not kept[eligible].all():
+        with np.errstate(over="ignore", invalid="ignore"):
+            whole = kept | (eligible & (shape.squared_distances(points) < (np.sqrt(shape.rank) + CLOUD_RADIUS) ** 2))
+        went_through = (
+            walls[0].clearance(shape) < THROUGH if walls else not has_gaussian_tail(shape.spanned(points[kept]))
+        )
+        if went_through and (whole & ~kept).any():
+            attempts.insert(0, Proposal(whole, Ellipsoid.around(points[whole], rounding), [], [], leads))
+    for attempt in attempts:
+        whitened = np.ascontiguousarray(attempt.shape.spanned(points[attempt.kept]).T)
+        if split := find_cloud(whitened, leads[:MAX_DIRECTIONS] @ points[attempt.kept].T, least):
+            return attempt._replace(split=split)
+    return proposal
 
 
 def _remove_clumps(whitened: Floats, searched: int, passed: Mask, least: int, shape: Ellipsoid) -> list[Balls]:

@@ -11,6 +11,12 @@ from inlier._types import Floats, Mask
 SETTLED_SHARE = 0.04
 # Growth stops when a step adds less than this part of the rows, which no longer changes the shape.
 NEGLIGIBLE_SHARE = 0.002
+# The reach of so few rows holds 99.5% of a Gaussian: its bulk.
+BULK_ROWS = 5
+# Measured on exponential and lognormal samples of 100 rows: how many more may lie beyond the reach than before it.
+TAIL_RATIO = 2
+# So few rows beyond the reach may be chance.
+STRAYS = 2
 MAX_STEPS = 12
 # In standard errors of skewness or kurtosis. Gaussian rows exceed it about one time in fifteen.
 TOLERANCE = 2.0
@@ -20,7 +26,7 @@ def within_reach(points: Floats, start: Floats, least: int, rounding: Floats) ->
     """Which points belong with the tightest `least` of them. `start` is any first guess at their distances.
 
     The core is concentrated as in Rousseeuw and Van Driessen's MCD. It then takes back every point that a Gaussian
-    of its shape could have given, until none is left. The rest go only if `radial_limit` finds a reason.
+    of its shape could have given, until none is left. The rest go only if the core is Gaussian, or a valley parts them.
     """
     if least >= len(points):
         return np.ones(len(points), bool)
@@ -29,18 +35,32 @@ def within_reach(points: Floats, start: Floats, least: int, rounding: Floats) ->
         previous, core = core, _nearest(Ellipsoid.around(points[core], rounding).squared_distances(points), least)
         if np.count_nonzero(core & ~previous) <= SETTLED_SHARE * least:
             break
+
+    # Growing straight to the reach of all the rows would let in the nearest of a bad group, and they the next.
+    core, shape, squared = _grow(points, core, BULK_ROWS, rounding)
+    is_far = squared > shape.reach(len(points)) ** 2
+    if not is_far.any():
+        return ~is_far
+    # A tail thins out, so it holds fewer rows beyond the reach than on the way there.
+    is_tail = is_far.sum() <= max(TAIL_RATIO * np.count_nonzero(~core & ~is_far), STRAYS)
+    if not is_tail and has_gaussian_tail(shape.spanned(points[core])):
+        return core | ~is_far
+
+    core, shape, squared = _grow(points, core | ~is_far, len(points), rounding)
+    distances = np.sqrt(np.where(core, shape.left_out(squared), squared))
+    return core | (distances <= radial_limit(distances, shape, has_gaussian_tail(shape.spanned(points[core])), least))
+
+
+def _grow(points: Floats, core: Mask, rows: int, rounding: Floats) -> tuple[Mask, Ellipsoid, Floats]:
+    """The `core` with every point that comes within the reach of so many `rows`; its shape; and squared distances."""
     for _ in range(MAX_STEPS):
-        shape, members = Ellipsoid.around(points[core], rounding), core
-        squared, reach = shape.squared_distances(points), shape.reach(len(points))
-        core = members | (squared <= reach**2)
-        if core.all():
-            return core
-        if np.count_nonzero(core & ~members) <= NEGLIGIBLE_SHARE * len(points):
+        shape = Ellipsoid.around(points[core], rounding)
+        squared = shape.squared_distances(points)
+        joining = ~core & (squared <= shape.reach(rows) ** 2)
+        core = core | joining
+        if joining.sum() <= NEGLIGIBLE_SHARE * len(points):
             break
-    is_gaussian = has_gaussian_tail(shape.spanned(points[members]))
-    squared[members] = shape.left_out(squared[members])
-    distances = np.sqrt(squared)
-    return core | (distances <= radial_limit(distances, shape, is_gaussian, least))
+    return core, shape, squared
 
 
 def radial_limit(distances: Floats, shape: Ellipsoid, is_gaussian: bool, least: int) -> float:
