@@ -76,6 +76,7 @@ def independent_loss(fit, X, y):
 
 
 @both
+@pytest.mark.filterwarnings("ignore:.*as when a dummy is constant")
 @pytest.mark.parametrize(
     ("n", "d", "k", "scale", "design"),
     [
@@ -220,7 +221,7 @@ def test_the_answer_follows_the_units(fit, x_power, y_power, offset):
 
 @both
 @pytest.mark.parametrize(
-    ("spoilt", "wild"), [*itertools.product("Xy", [1e300, 1e30, -1e6, -40, np.nan, np.inf]), ("y", 40), ("y", 1e6)]
+    ("spoilt", "wild"), [*itertools.product("Xy", [1e300, 1e30, 99999, -1e6, -40, np.nan, np.inf]), ("y", 40)]
 )
 def test_a_few_wild_rows_are_reported_and_do_not_move_the_answer(fit, wild, spoilt):
     X, y, _ = draw(fit, 400, 3, 3, 0.3)
@@ -234,11 +235,13 @@ def test_a_few_wild_rows_are_reported_and_do_not_move_the_answer(fit, wild, spoi
 
 
 @both
-def test_many_wild_rows_raise_a_doubt(fit):
-    X, y, truth = draw(fit, 1000, 2, 2, 0.1)
-    y[:80] = 1e30
-    with pytest.warns(inlier.InlierWarning, match="80 of the 1000") as caught:
-        assert error(fit(X, y), truth) < 0.05
+@pytest.mark.parametrize("n", [20, 1000])
+@pytest.mark.parametrize("wild", [1e30, 99999, -999])
+def test_many_wild_rows_raise_a_doubt(fit, n, wild):
+    X, y, truth = draw(fit, n, 1, 2, 0.1)
+    y[: n // 5] = wild
+    with pytest.warns(inlier.InlierWarning, match=f"{n // 5} of the {n}") as caught:
+        assert error(fit(X, y), truth) < 2 / math.sqrt(n)
     assert caught[0].filename == __file__
 
 

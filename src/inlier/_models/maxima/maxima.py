@@ -70,7 +70,7 @@ def _fit(likelihood: Likelihood, X: ArrayLike, y: ArrayLike, pieces: int | None,
     scale = found.scale * math.sqrt(max(good, 1) / max(good - found.thetas.size, 1))
     return MaximumResult(
         *design.in_caller_units(found.thetas),
-        scale=scale * design.y_unit,
+        scale=float(scale * design.y_unit),
         shares=fit.counts[order] / len(design.usable),
         labels=design.for_all_rows(labels, -1),
         doubts=(*design.doubts, *_doubts(asked, labels, fit.undetermined()[order])),

@@ -17,8 +17,8 @@ from inlier._types import Floats, Indices
 # The prior number of bad rows in the whole table. It puts the cut near 4.5 scales for 100 rows and 6.2 for a million,
 # which about one table of Gaussian noise in a thousand passes.
 PRIOR_BAD_ROWS = 0.01
-# The spread of the responses is this quantile of their distance from the median, so a tenth of them may be wild.
-SPREAD_QUANTILE = 0.9
+# The spread of the responses is this quantile of their distance from the median. For a Gaussian that is the deviation.
+SPREAD_QUANTILE = 0.683
 # A block's per-row terms, 32 kB for each piece, then stay in the cache.
 BLOCK_ROWS = 4096
 

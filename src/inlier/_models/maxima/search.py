@@ -23,6 +23,10 @@ WORTH_A_TRIAL = 1 / 3
 # In lower quartiles of the bad rows' residuals. The rows of a missing piece rise from the surface with about an
 # exponential law, so this reaches 99.7% of them, and it leaves out wild rows that are up to three times as many.
 REACH = 20.0
+# A missing piece explains its rows at about the same scale. A fit looser than this has only swallowed them.
+MAX_LOOSENING = 2.0
+# In units of the response: beside a residual this large, the ordinary rows are lost in rounding.
+PLACEHOLDER = 1 / np.finfo(np.float64).eps
 
 
 @dataclass(frozen=True)
@@ -65,12 +69,16 @@ class Search:
         if not is_bad.any():
             return None
         distances = np.abs(self.problem.heights(fit.pieces))
-        rows = np.flatnonzero(~is_bad | (distances <= REACH * np.quantile(distances[is_bad], 0.25)))
+        reach = REACH * np.quantile(distances[is_bad], 0.25)
+        if reach > PLACEHOLDER:
+            return None
+        rows = np.flatnonzero(~is_bad | (distances <= reach))
         plain = self.problem.trusting(rows)
         start = Pieces(fit.pieces.thetas, max(distances[rows].max(), fit.pieces.scale))
         search = replace(self, problem=plain)
         refit = search._settled(search._climbed(start), thorough=False)
-        return self._best([refit.pieces], self._merit(fit) + self._tolerance)
+        better = self._best([refit.pieces], self._merit(fit) + self._tolerance)
+        return better if better and _explains_more(better, fit) else None
 
     def _grown(self, fit: Fit, thorough: bool) -> Fit | None:
         k, to_beat = len(fit.counts), self._merit(fit) + self._tolerance
@@ -123,6 +131,16 @@ class Search:
     @property
     def _tolerance(self) -> float:
         return ROUGH * self._bayesian_price * len(self.problem.Z)
+
+
+def _explains_more(new: Fit, old: Fit) -> bool:
+    """Whether `new` has more good rows, and has not merely widened its scale to hold them.
+
+    The likelihood alone cannot say, since it prices many wild responses too dearly, and equal ones are an exact plane.
+    A few rows may come at any scale: `old` may have shed them only to interpolate the rest.
+    """
+    gained = new.counts.sum() - old.counts.sum()
+    return bool(gained > 0 and (gained < old.pieces.thetas.size or new.pieces.scale < MAX_LOOSENING * old.pieces.scale))
 
 
 def _without(pieces: Pieces, piece: int) -> Pieces:

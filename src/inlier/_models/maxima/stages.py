@@ -19,6 +19,8 @@ FIRST_ROWS, FIRST_ROWS_PER_PARAMETER = 1200, 100
 GROWTH, SAMPLES = 6, 3
 # In typical squared lengths. A longer row could pin a piece to itself, so it waits until there is a fit to judge it by.
 FAR_ROW = 9.0
+# Rows longer still are only judged, and never searched: a few that share a code such as 99999 would pass for a piece.
+REMOTE_ROW = 1e4
 # As a part of the largest eigenvalue: a Gram matrix is singular in the directions with less.
 SINGULAR = 1e-10
 
@@ -34,7 +36,7 @@ def fit_in_stages(problem: Problem, limit: int, is_asked: bool, rng: np.random.G
 
 
 def _samples(Z: Floats, rng: np.random.Generator) -> Iterator[Indices]:
-    """Growing sets of rows, which end early if they reach them all. The first has no far rows."""
+    """Growing sets of rows, which end early if they reach all that may be searched. The first has no far rows."""
     p, m = Z.shape
     lengths = np.einsum("ij,ij->j", Z, Z)
     lengths /= max(float(np.median(lengths)), p)
@@ -42,14 +44,14 @@ def _samples(Z: Floats, rng: np.random.Generator) -> Iterator[Indices]:
     # The rows that ring first on exponential clocks are a weighted sample without replacement. Long rows are preferred,
     # since they say the most, and that keeps the rows of a rare dummy in the sample.
     clocks = rng.standard_exponential(m) / np.where(waits, FAR_ROW, np.maximum(lengths, 1))
-    eligible = np.flatnonzero(~waits)
+    eligible, searchable = np.flatnonzero(~waits), np.flatnonzero(~waits | (lengths < REMOTE_ROW))
     for stage in range(SAMPLES):
         size = max(FIRST_ROWS, FIRST_ROWS_PER_PARAMETER * p) * GROWTH**stage
         rows = eligible if len(eligible) <= size else np.sort(eligible[np.argpartition(clocks[eligible], size)[:size]])
         yield rows
-        if len(rows) == m:
+        if len(rows) == len(searchable):
             return
-        eligible = np.arange(m)
+        eligible = searchable
 
 
 def _can_wait(Z: Floats, is_far: Mask) -> Mask:
