@@ -11,7 +11,7 @@ from inlier._models.maxima.problem import Pieces, Problem
 from inlier._models.maxima.proposals import splits, with_cap
 
 # The log-likelihood that each parameter of a piece must bring, even if the piece was asked for. Measured: a piece
-# fitted to nothing but noise brings about 1, twice Wilks's figure, because its crease is free.
+# fitted to nothing but noise brings up to about 1.3, against the 0.5 of Wilks, because its crease is free.
 LEAST_PRICE = 1.5
 # How many of the likeliest splits, or removals, are climbed before the best is taken.
 TRIALS = 2
