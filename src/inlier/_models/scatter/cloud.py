@@ -61,7 +61,7 @@ class Split(NamedTuple):
 
 
 def find_cloud(points: Floats, along: Floats, least: int) -> Split | None:
-    """The split of whitened `points` (k, n) that holds `least` good ones, if any. `along` holds telling views of them."""
+    """A split of whitened `points` (k, n) with `least` good ones, if any. `along` holds telling views of them."""
     k, n = points.shape
     if not (k and len(along)) or n < max(MIN_ROWS, ROWS_PER_DIMENSION * k):
         return None

@@ -21,6 +21,8 @@ from inlier._types import Seed
 MAX_COLUMNS = 4096
 # Measured: the rows, and the rows for each column, with which the search finds a group of a few percent.
 LEAST_SAMPLE, SAMPLE_PER_COLUMN = 4000, 40
+# Past this many rows the search would cost more than the passes, so it takes only as many as it needs to whiten.
+LARGE_SAMPLE, LEAST_PER_COLUMN = 12_000, 4
 
 
 def covariance(X: ArrayLike | Rows, *, min_share: float = 0.5, rng: Seed = 0) -> CovarianceResult:
@@ -84,7 +86,8 @@ def _covariance(rows: Rows, min_share: float, rng: np.random.Generator) -> Covar
 
 def _draw(rows: Rows, min_share: float, rng: np.random.Generator) -> tuple[Subsample, list[str]]:
     """The subsample, and any doubt about broken rows. They are counted only if it holds enough to matter."""
-    drawn = max(sample_size(rows, max(LEAST_SAMPLE, SAMPLE_PER_COLUMN * rows.d), np.inf), min(4 * rows.d, rows.n))
+    wanted = sample_size(rows, np.clip(SAMPLE_PER_COLUMN * rows.d, LEAST_SAMPLE, LARGE_SAMPLE), np.inf)
+    drawn = max(wanted, min(LEAST_PER_COLUMN * rows.d, rows.n))
     positions = rng.choice(rows.n, drawn, replace=False)
     sample = rows.take(positions).astype(np.float64, copy=False)
     usable, doubts = is_usable(sample), []

@@ -13,7 +13,7 @@ FALSE_ALARM_RATE = 0.025
 
 
 class Ellipsoid(NamedTuple):
-    """The shape of `count` rows.
+    """The shape of `size` rows.
 
     Attributes:
         whitening: Its first `rank` rows map offsets from `centre` to unit covariance, widest axis first. The others
@@ -23,10 +23,10 @@ class Ellipsoid(NamedTuple):
     centre: Floats
     whitening: Floats
     rank: int
-    count: int
+    size: int
 
     @classmethod
-    def of(cls, centre: Floats, covariance: Floats, count: int, rounding: Floats) -> Self:
+    def of(cls, centre: Floats, covariance: Floats, size: int, rounding: Floats) -> Self:
         """Axes come from the correlations, so that the columns' units change neither them nor the rank."""
         deviations = np.sqrt(np.maximum(covariance.diagonal(), 0) + np.square(rounding))
         variances, axes = np.linalg.eigh(covariance / deviations / deviations[:, None])
@@ -34,7 +34,7 @@ class Ellipsoid(NamedTuple):
         spanned = variances > floors
         order = np.lexsort((-variances, ~spanned))
         whitening = (axes / np.sqrt(np.maximum(variances, floors))).T[order] / deviations
-        return cls(centre, whitening, int(spanned.sum()), count)
+        return cls(centre, whitening, int(spanned.sum()), size)
 
     @classmethod
     def around(cls, members: Floats, rounding: Floats) -> Self:
@@ -56,7 +56,7 @@ class Ellipsoid(NamedTuple):
 
     def left_out(self, squared: Floats) -> Floats:
         """What the members' `squared` distances would be if each were measured by the others (Sherman and Morrison)."""
-        n = self.count
+        n = self.size
         if n < self.rank + 3:
             return squared
         return squared * n**2 * (n - 2) / (n - 1) ** 3 / np.maximum(1 - squared * n / (n - 1) ** 2, PRECISION)
@@ -65,7 +65,7 @@ class Ellipsoid(NamedTuple):
         """The distance within which so many fresh Gaussian `rows` all lie, by Hotelling's law and a union bound."""
         from scipy.special import fdtri
 
-        n, rank = self.count, max(self.rank, 1)
+        n, rank = self.size, max(self.rank, 1)
         if n <= rank:
             return np.inf
         quantile = fdtri(rank, n - rank, 1 - FALSE_ALARM_RATE / rows)

@@ -99,7 +99,7 @@ def _lines(atoms: Atoms) -> tuple[Floats, Floats]:
 
 
 def _misfit(atoms: Atoms, line: Floats, ordered: Floats, upto: float = np.inf) -> tuple[float, int]:
-    """The chi-squared statistic of the `ordered` values along `line`, and its bins. One takes all that is past `upto`."""
+    """The chi-squared statistic of `ordered` values along `line`, and its bins. One takes all past `upto`."""
     from scipy.special import ndtr
 
     ranks = bin_edges(len(ordered))[0]

@@ -20,6 +20,8 @@ LARGE_CLUMP_SAMPLE = 800
 THROUGH = 3.0
 # In deviations beyond a typical radius. Rows further out would stretch a cloud that has no bearing on them.
 CLOUD_RADIUS = 15.0
+# A clump has under this part of the variance of the other rows. A moved copy of the good rows has all of it.
+TIGHT = 0.5
 # In typical radii. Nearer rows than GROSS are left to be judged in the right shape. Rows beyond ABSURD would take
 # all the digits of a covariance, and go even without a valley.
 GROSS, ABSURD = 4.0, 1e5
@@ -128,7 +130,17 @@ def _remove_clumps(whitened: Floats, searched: int, passed: Mask, least: int, sh
     if not clumps:
         return []
     balls = Balls(shape, np.array([clump.centre for clump in clumps]), np.array([clump.radius for clump in clumps]))
-    removed = np.array([inside.any() and _remove(passed, inside, least) for inside in balls.hold(whitened.T)])
+    insides, squared = balls.hold(whitened.T), np.vecdot(whitened, whitened)
+
+    def spread(chosen: Mask) -> float:
+        return float(squared @ chosen / chosen.sum() - np.square(chosen @ whitened / chosen.sum()).sum())
+
+    # A group as wide as the rest is left to the walls, since its tail would reach past any ball.
+    others = insides.sum(axis=0) == 0
+    widest = TIGHT * spread(others) if others.any() else np.inf
+    removed = np.array(
+        [inside.any() and spread(inside) < widest and _remove(passed, inside, least) for inside in insides]
+    )
     return [Balls(shape, balls.centres[removed], balls.radii[removed])] if removed.any() else []
 
 
@@ -139,7 +151,9 @@ def _remove_behind_walls(
     for direction in directions:
         values, normal = whitened @ direction, direction @ shape.whitening[: shape.rank]
         for sign, cut in cuts_of(values[passed], least, blur_along(normal, rounding)):
-            if _remove(passed, sign * values > cut, least):
+            behind = sign * values > cut
+            # With many dimensions, some direction sets apart any few rows of a heavy tail.
+            if np.count_nonzero(behind & passed) > np.sqrt(shape.rank) and _remove(passed, behind, least):
                 walls.append(Wall(sign * normal, cut + sign * normal @ shape.centre))
     return walls
 
@@ -150,7 +164,8 @@ def _near_by_columns(points: Floats, eligible: Mask, least: int) -> tuple[Mask, 
         radii = np.sqrt(np.vecdot(points, points))
     typical = np.partition(radii[eligible], least - 1)[least - 1]
     kept = eligible & (radii <= ABSURD * max(typical, 1))
-    return kept & (radii <= max(innermost_cut(radii[kept], least, points.shape[1]), GROSS * typical)), radii
+    near = int(np.sum(eligible & (radii <= GROSS * typical)))
+    return kept & (radii <= innermost_cut(radii[kept], near, points.shape[1])), radii
 
 
 def _remove(passed: Mask, bad: Mask, least: int) -> bool:

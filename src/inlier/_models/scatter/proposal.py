@@ -81,6 +81,6 @@ def _are_dummies(sample: Floats, repeated: Floats) -> bool:
 def _around_repeated(rows: Rows, sample: Subsample, repeated: Floats) -> Finding:
     standard = Standard.of(repeated[None], rows.source.dtype)
     points = standard.express(sample.rows)
-    kept = (np.abs(points) <= ORDINARY_RANGE * standard.rounding).all(axis=1)
+    kept = (np.abs(points) - ORDINARY_RANGE * standard.rounding).max(axis=1) <= 0
     shape = Ellipsoid.around(points[kept], standard.rounding)
     return Finding(standard, points, Proposal(kept, shape, [], [], np.empty((0, rows.d))), [])

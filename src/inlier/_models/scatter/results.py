@@ -50,7 +50,7 @@ class CovarianceResult:
         rows = as_rows(X_new, "X_new")
         if rows.d != len(self.mean):
             raise InputValueError(
-                f"X_new has {rows.d} columns, but the fit had {len(self.mean)}. Pass the same columns in the same order."
+                f"X_new has {rows.d} columns, but the fit had {len(self.mean)}. Pass the same columns, in order."
             )
         with threads_suited_to(rows.n * rows.d):
             return mahalanobis(rows, self.mean, self._whitening)
