@@ -7,7 +7,7 @@ import numpy as np
 from inlier._types import Floats, Mask
 
 # The slabs leave out these shares at either end, so that one of them nearly matches junk with sharp edges.
-SLAB_TAILS = np.array([0, 0.002, 0.01, 0.03])
+SLAB_TAILS = np.array([0, 0.005])
 # The spread is the range between this quantile and its mirror, over that of a standard Gaussian.
 SPREAD_TAIL, GAUSSIAN_RANGE = 0.05, 3.29
 # In spreads. Responses further from the median are left to the heavy tail, and do not stretch the slabs.
@@ -32,7 +32,10 @@ class Background(NamedTuple):
     @classmethod
     def of(cls, y: Floats, least_scale: float) -> Self:
         ordered = np.sort(y)
-        centre, spread = centre_and_spread(ordered, least_scale)
+        centre, spread = centre_and_spread(ordered)
+        if spread <= least_scale:
+            # Nearly all the responses are tied. That is a line, and the background must be wide beside it.
+            spread = max(1, FENCE * least_scale)
         near = ordered[np.abs(ordered - centre) <= FENCE * spread]
         cuts = (SLAB_TAILS * len(near)).astype(np.intp)
         lows, highs = near[cuts], near[-1 - cuts]
@@ -55,11 +58,11 @@ class Background(NamedTuple):
         return np.vstack([((lows <= y) & (y <= highs)) / (highs - lows), tail])
 
 
-def centre_and_spread(ordered: Floats, least_scale: float) -> tuple[float, float]:
+def centre_and_spread(ordered: Floats) -> tuple[float, float]:
     """The median of sorted values, and a deviation that ignores a few outliers but not a sizeable minority."""
     cut = int(SPREAD_TAIL * len(ordered) + 0.5)
     width = ordered[-1 - cut] - ordered[cut]
-    return float(ordered[len(ordered) // 2]), max(float(width) / GAUSSIAN_RANGE, least_scale)
+    return float(ordered[len(ordered) // 2]), float(width) / GAUSSIAN_RANGE
 
 
 def histogram_density(standardised: Floats) -> Floats:

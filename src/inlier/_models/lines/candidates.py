@@ -42,7 +42,7 @@ def candidates_for(
 ) -> Lines:
     """Lines through about `least_share` of these rows or more, from `starts` climbs of each kind."""
     ordered = np.sort(y)
-    centre, spread = centre_and_spread(ordered, 0)
+    centre, spread = centre_and_spread(ordered)
     flat = flat_lines(ordered, len(Z), least_share)
     if not spread:
         return flat

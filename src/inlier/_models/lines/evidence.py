@@ -47,21 +47,27 @@ def extended(problem: Problem, mixture: Mixture, candidates: Lines) -> Mixture:
 
 def pruned(problem: Problem, mixture: Mixture) -> Mixture:
     """`mixture` less the lines whose rows the others explain nearly as well, dropped weakest first."""
-    densities = problem.densities(mixture.lines)
-    by_region = [densities[:, problem.regions == region] for region in range(len(problem.centres))]
-    while k := len(mixture.lines.scales):
-        # Trial j lacks line j, and the last trial lacks none.
-        is_kept = ~np.eye(k + 1, len(mixture.gates), dtype=bool)
-        is_kept[k] = True
-        gates, likelihoods = _reweighted(by_region, mixture.gates, is_kept[..., None])
-        evidence = likelihoods[k] - likelihoods[:k] - penalties(problem, mixture.lines, mixture.lines, is_kept[:k, :k])
-        weakest = int(evidence.argmin())
-        if evidence[weakest] > 0:
+    while len(mixture.lines.scales):
+        smaller, worth = without_weakest(problem, mixture)
+        if worth > 1:
             break
-        others = is_kept[weakest]
-        mixture = Mixture(mixture.lines.take(np.flatnonzero(others[:k])), gates[weakest, others])
-        by_region = [part[others] for part in by_region]
+        mixture = smaller
     return mixture
+
+
+def without_weakest(problem: Problem, mixture: Mixture) -> tuple[Mixture, float]:
+    """`mixture` less one line, and the log-likelihood that this loses over the penalty that it saves."""
+    lines, k = mixture.lines, len(mixture.lines.scales)
+    densities = problem.densities(lines)
+    by_region = [densities.compress(problem.regions == region, axis=1) for region in range(len(problem.centres))]
+    # Trial j lacks line j, and the last trial lacks none.
+    is_kept = ~np.eye(k + 1, len(mixture.gates), dtype=bool)
+    is_kept[k] = True
+    gates, likelihoods = _reweighted(by_region, mixture.gates, is_kept[..., None])
+    worths = (likelihoods[k] - likelihoods[:k]) / penalties(problem, lines, lines, is_kept[:k, :k])
+    weakest = worths.argmin()
+    others = is_kept[weakest]
+    return Mixture(lines.take(np.flatnonzero(others[:k])), gates[weakest, others]), float(worths[weakest])
 
 
 def score(problem: Problem, mixture: Mixture) -> float:

@@ -47,9 +47,8 @@ def list_lines(Z: Floats, y: Floats, least_share: float, rounding: float, rng: n
     mixture = search(sample, least_share, rng)
     if size < n:
         mixture = refit(whole, mixture, MOST_PASSES, PASS_TOLERANCE * (mixture.lines.thetas.size + p))
-    shortfall = min(
-        LOST_TAILS + SHORTFALL_ERRORS * np.sqrt((1 - min(least_share, 1)) / (least_share * n)), MOST_SHORTFALL
-    )
+    sampling_error = np.sqrt(max(1 - least_share, 0) / (least_share * n))
+    shortfall = min(np.hypot(LOST_TAILS, SHORTFALL_ERRORS * sampling_error), MOST_SHORTFALL)
     judges = sample.on(*_drawn(Z, y, JUDGING_FACTOR * size, rng))
     families = listed_families(judges, mixture, least_share * (1 - shortfall))
     if len(families) <= 1 and (plane := _plain_fit(whole, mixture)):
@@ -73,7 +72,8 @@ def _plain_fit(problem: Problem, mixture: Mixture) -> Lines | None:
     floored = plane._replace(scales=np.maximum(plane.scales, problem.least_scale))
     (scale,), (deviation,) = floored.scales, plane.scales
     likelihood = -n * np.log(scale * np.sqrt(2 * np.pi)) - (n - p) / 2 * (deviation / scale) ** 2
-    # The plane was not searched for. So it is spared Schwarz's price of a share and a scale, and where the search
-    # found no line at all it pays only Akaike's penalty.
+    # The plane was not searched for, so it pays as a line does only where the search found one, and otherwise Akaike's
+    # penalty. It is credited with the shares that the mixture has fitted and it has not.
     penalty = penalties(problem, floored, Lines.none(p))[0] - np.log(n) if len(mixture.lines.scales) else p
+    penalty -= mixture.gates.size / 2
     return plane if likelihood - penalty >= score(problem, mixture) else None

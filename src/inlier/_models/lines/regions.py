@@ -8,17 +8,18 @@ import numpy as np
 
 from inlier._types import Floats, Indices
 
-# A region's shares are known to 0.05 or better from this many rows.
-ROWS_PER_REGION = 100
-MOST_REGIONS = 12
+# A region's shares are known to 0.06 or better from this many rows.
+ROWS_PER_REGION = 75
+# Measured: in up to three dimensions, more regions trace the borders between lines. In more, they only add penalty.
+MOST_REGIONS, MOST_FINE_REGIONS, FEW_DIMENSIONS = 12, 20, 3
 # Measured: clumps have a centre of their own by then, and the rest of the partition may be arbitrary.
 LLOYD_STEPS = 4
 
 
 def region_centres(Z: Floats, rng: np.random.Generator) -> Floats:
     """Rough k-means centres (regions, p) of the columns of `Z`."""
-    n = Z.shape[1]
-    count = min(max(n // ROWS_PER_REGION, 1), MOST_REGIONS)
+    p, n = Z.shape
+    count = min(max(n // ROWS_PER_REGION, 1), MOST_FINE_REGIONS if p - 1 <= FEW_DIMENSIONS else MOST_REGIONS)
     centres = Z.T[rng.choice(n, count, replace=False)]
     for _ in range(LLOYD_STEPS):
         sums = indicators(nearest(centres, Z), count) @ Z.T

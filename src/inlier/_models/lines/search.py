@@ -7,7 +7,7 @@ import numpy as np
 
 from inlier._models.lines.background import gaussian_density, histogram_density
 from inlier._models.lines.candidates import Reference, candidates_for
-from inlier._models.lines.evidence import LEAST_EVIDENCE, extended, pruned, score
+from inlier._models.lines.evidence import LEAST_EVIDENCE, extended, pruned, score, without_weakest
 from inlier._models.lines.families import heads_of
 from inlier._models.lines.fitting import Lines, least_squares
 from inlier._models.lines.mixture import SPARE_ROWS, Mixture, Problem, background_alone, refit
@@ -17,6 +17,8 @@ from inlier._types import Floats, Mask
 LEAST_STARTS, STARTS_PER_LINE = 6, 0.5
 # Measured: the search within one line's rows is far easier, as they hold little junk.
 STARTS_WITHIN = 2
+# With fewer rows a coefficient, a region's own fit errs by over a third of the noise, and is not worth a trial.
+REGIONAL_ROWS = 10
 # Before the answer is that there is no line, one more search is made with this many times the starts.
 LAST_TRY = 3
 # Rows are searched only if they could hold a line of this part of the least share.
@@ -24,6 +26,8 @@ WORTH_SEARCHING = 0.6
 # The most steps of EM, and the gain in log-likelihood at which they stop: after lines are added, and at the end.
 ROUND_STEPS, ROUND_TOLERANCE = 12, 1.0
 FINAL_STEPS, FINAL_TOLERANCE = 30, 0.1
+# In penalties. Measured: the other lines seldom make up for the loss of one that is worth more than this.
+SURE_WORTH = 5.0
 # Rounds beyond one for each line that there is room for. Only rows with no end of structure, like a curve's, use them.
 SPARE_ROUNDS = 6
 
@@ -38,7 +42,21 @@ def search(problem: Problem, least_share: float, rng: np.random.Generator) -> Mi
         if (better := next(filter(None, trials), None)) is None:
             break
         mixture = better
-    return pruned(problem, refit(problem, mixture, FINAL_STEPS, FINAL_TOLERANCE))
+    return _settled(problem, mixture)
+
+
+def _settled(problem: Problem, mixture: Mixture) -> Mixture:
+    """`mixture` at convergence, less the lines that are needed only until the others have moved to fill their place."""
+    mixture = refit(problem, mixture, FINAL_STEPS, FINAL_TOLERANCE)
+    while len(mixture.lines.scales):
+        smaller, worth = without_weakest(problem, mixture)
+        if worth > SURE_WORTH:
+            break
+        smaller = refit(problem, smaller, FINAL_STEPS, FINAL_TOLERANCE)
+        if score(problem, smaller) < score(problem, mixture):
+            break
+        mixture = smaller
+    return mixture
 
 
 def _improved(problem: Problem, mixture: Mixture, candidates: Lines) -> Mixture | None:
@@ -70,6 +88,7 @@ class _Proposer:
 
         # Lines that are parallel, or nearly so, are first found as one. In its residuals they are far apart.
         if len(inexact := np.flatnonzero(lines.scales > problem.least_scale)):
+            yield Lines.joined(self._by_region(owners == i) for i in inexact)
             yield Lines.joined(
                 self._among(owners == i, lines.thetas[i], gaussian_density, STARTS_WITHIN) for i in inexact
             )
@@ -82,6 +101,14 @@ class _Proposer:
         for head in np.flatnonzero(np.bincount(heads) > 1):
             theta = np.average(lines.thetas, axis=0, weights=lines.shares * (heads == head))
             yield self._among(np.append(heads == head, False)[owners], theta, histogram_density, starts)
+
+    def _by_region(self, is_chosen: Mask) -> Lines:
+        """Least squares on the chosen rows of each region. Climbs know no regions, and prefer lines that span them."""
+        Z, y = self.problem.Z, self.problem.y
+        parts = (np.flatnonzero(is_chosen & (self.problem.regions == i)) for i in range(len(self.problem.centres)))
+        fits = (least_squares(Z[:, rows], y[rows]) for rows in parts if len(rows) >= REGIONAL_ROWS * len(Z))
+        lines = Lines.joined([Lines.none(len(Z)), *fits])
+        return lines._replace(shares=lines.shares * self.least_share)
 
     def _among(self, is_chosen: Mask, theta: Floats, reference: Reference, starts: int) -> Lines:
         """Candidates for the chosen rows' residuals from `theta`, as lines and shares of the whole problem."""

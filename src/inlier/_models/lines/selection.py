@@ -14,6 +14,8 @@ LEVEL = 0.05
 CHANCE_FACTOR = 3.0
 # The mean absolute residual over the deviation is 0.798 for a Gaussian law, and 0.866 for a uniform one.
 FLAT_TOPPED = 0.84
+# A clump holds nearly all the rows of its regions. Two models that share their regions cannot both pass this.
+OWN_REGIONS = 0.75
 
 
 def listed_families(problem: Problem, mixture: Mixture, least_share: float) -> Mask:
@@ -34,7 +36,7 @@ def listed_families(problem: Problem, mixture: Mixture, least_share: float) -> M
         if not models[i].is_slab() and not any(models[i].is_halo_of(models[j]) for j in listed):
             listed.append(i)
     # These do describe their rows, but say little. They are the answer only if there is no better one.
-    telling = [i for i in listed if not models[i].is_scatter() and not models[i].only_joins_clumps()]
+    telling = [i for i in listed if not models[i].says_little()]
     return families[telling or listed]
 
 
@@ -53,7 +55,10 @@ class _Model:
             self._is_level(self.fitted) and self._mean(np.abs(self.problem.y - self.fitted)) > FLAT_TOPPED * self.scale
         )
 
-    def is_scatter(self) -> bool:
+    def says_little(self) -> bool:
+        return self._is_scatter() or self._only_joins_copies() or self._only_joins_clumps()
+
+    def _is_scatter(self) -> bool:
         """It ignores X, and is about as wide as y itself."""
         return self._is_level(self.fitted) and bool(self.problem.background.is_wide(self.scale))
 
@@ -63,13 +68,27 @@ class _Model:
         is_near = self._is_level(gaps) and self._mean(np.abs(gaps)) < APART[0] * scales
         return is_near and not has_valley(self.problem.y, self.fitted, tighter.fitted, scales)
 
-    def only_joins_clumps(self) -> bool:
-        """Any p clumps lie on some plane, but within each clump its slopes add to the variance of y."""
-        masses = self.problem.region_sums(self.weights[None])[0]
-        values = np.array([self.problem.y - self.fitted, self.problem.y])
-        means = self.problem.region_sums(values * self.weights) / np.maximum(masses, 1)
-        with_slopes, without = (values - means[:, self.problem.regions]) ** 2 @ self.weights
-        return bool(with_slopes > (1 + self._tolerance) * without + masses.sum() * self.problem.least_scale**2)
+    def _only_joins_copies(self) -> bool:
+        """Its rows are copies of so few points that some plane had to pass through them, though X has many more."""
+        p = len(self.problem.Z)
+        own, everywhere = (len(np.unique(values)) for values in (self.fitted[self.weights > 0.5], self.fitted))
+        return own <= p < everywhere / 2 and not self._is_level(self.fitted)
+
+    def _only_joins_clumps(self) -> bool:
+        """Any p clumps of rows lie on some plane. Its slopes then do no good within a clump, or do harm."""
+        problem = self.problem
+        masses, sizes = problem.region_sums(np.array([self.weights, np.ones_like(self.weights)]))
+        values = np.array([problem.y - self.fitted, problem.y])
+        means = problem.region_sums(values * self.weights) / np.maximum(masses, 1)
+        squares = (values - means[:, problem.regions]) ** 2 @ self.weights
+        with_slopes, without = squares + masses.sum() * problem.least_scale**2
+        if with_slopes > (1 + self._tolerance) * without:
+            return True
+        profile = masses / masses.sum()
+        is_in_few_regions = len(problem.Z) * (profile @ profile) > 1
+        has_them_to_itself = profile @ (masses / np.maximum(sizes, 1)) > OWN_REGIONS
+        is_idle_within = with_slopes > (1 - self._tolerance) * without
+        return bool(is_in_few_regions and has_them_to_itself and is_idle_within and not self._is_level(self.fitted))
 
     @property
     def _tolerance(self) -> float:
