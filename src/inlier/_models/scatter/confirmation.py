@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inlier._means.screening.blur import blurred
 from inlier._models.scatter.directional import MAX_DIRECTIONS
-from inlier._models.scatter.proposal import Finding
+from inlier._models.scatter.proposal import Finding, Subsample
 from inlier._models.scatter.radial import STRAYS, has_gaussian_tail, radial_limit
 from inlier._rows import Rows
 from inlier._types import Floats, Indices, Mask
@@ -36,8 +37,8 @@ class Verdict(NamedTuple):
     is_shifted_at_most: Mask
 
 
-def confirm(rows: Rows, found: Finding, positions: Indices, rng: np.random.Generator) -> Verdict:
-    standard, points, (passed, shape, walls, clumps, leads, split), _ = found
+def confirm(rows: Rows, found: Finding, sample: Subsample, rng: np.random.Generator) -> Verdict:
+    standard, _, (passed, shape, walls, clumps, leads, split), _ = found
     colouring = np.linalg.inv(shape.whitening)
     normals = np.array([wall.normal for wall in walls]).reshape(-1, rows.d)
     offsets = np.array([wall.offset for wall in walls]) - normals @ shape.centre
@@ -65,24 +66,12 @@ def confirm(rows: Rows, found: Finding, positions: Indices, rng: np.random.Gener
 
     centre = standard.origin + standard.scales * shape.centre
     squared, chances, is_gone, is_walled, coordinates = rows.measure(centre, shape.whitening / standard.scales, summary)
-    squared, members = squared.astype(np.float64), positions[passed]
-    kept = ~is_gone & ~is_walled
-    is_gaussian = not standard.is_coarse and has_gaussian_tail(shape.spanned(points[passed]))
-    distances = squared.copy()
-    distances[members] = shape.left_out(squared[members])
-    distances = np.sqrt(distances)
-
-    # Ties leave gaps between distances, as they do in their columns.
-    blur = float(np.linalg.norm(shape.whitening * standard.blur, axis=0).max())
-    judged = distances[kept] + blur * rng.standard_normal(kept.sum()) if blur else distances[kept]
-    limit = radial_limit(judged, shape, is_gaussian, kept.sum() // 2) if len(judged) else np.inf
-    # A valley that was only just significant in the subsample may not be so again. Its cut then stands.
-    farthest = distances[members].max()
-    failed = distances[positions[~passed & kept[positions]]]
-    if len(beyond := failed[failed > farthest]) > STRAYS:
-        limit = min(limit, np.sqrt(farthest * beyond.min()))
-    kept &= distances <= limit
-
+    squared = squared.astype(np.float64)
+    if sample.drawn == rows.n:
+        kept = np.zeros(rows.n, bool)
+        kept[sample.positions[passed]] = True
+    else:
+        kept = _near_enough(squared, ~is_gone & ~is_walled, found, sample.positions, rng)
     with np.errstate(over="ignore", invalid="ignore"):
         residuals = squared - np.einsum("kn,kn->n", coordinates, coordinates)
     is_near_span = residuals <= shape.reach(rows.n) ** 2
@@ -94,6 +83,22 @@ def confirm(rows: Rows, found: Finding, positions: Indices, rng: np.random.Gener
         residuals,
         kept | (~is_gone & is_near_span),
     )
+
+
+def _near_enough(squared: Floats, eligible: Mask, found: Finding, positions: Indices, rng: np.random.Generator) -> Mask:
+    """The `eligible` rows whose `squared` distance passes. The subsample's are at `positions`."""
+    standard, points, (passed, shape, *_), _ = found
+    members, distances = positions[passed], np.sqrt(squared)
+    distances[members] = np.sqrt(shape.left_out(squared[members]))
+    is_gaussian = not standard.is_coarse and has_gaussian_tail(shape.spanned(points[passed]))
+    # Ties leave gaps between distances, as they do in their columns.
+    blur = float(np.linalg.norm(shape.whitening * standard.blur, axis=0).max())
+    limit = radial_limit(blurred(distances[eligible], blur, rng), shape, is_gaussian, int(eligible.sum()) // 2)
+    # A valley that was only just significant in the subsample may not be so again. Its cut then stands.
+    farthest, failed = distances[members].max(), distances[positions[~passed & eligible[positions]]]
+    if len(beyond := failed[failed > farthest]) > STRAYS:
+        limit = min(limit, np.sqrt(farthest * beyond.min()))
+    return eligible & (distances <= limit)
 
 
 def _orthonormal(directions: Floats) -> Floats:

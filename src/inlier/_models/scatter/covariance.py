@@ -59,16 +59,16 @@ def covariance(X: ArrayLike | Rows, *, min_share: float = 0.5, rng: Seed = 0) ->
 def _covariance(rows: Rows, min_share: float, rng: np.random.Generator) -> CovarianceResult:
     sample, doubts = _draw(rows, min_share, rng)
     found = propose(rows, sample, min_share, rng)
-    verdict = confirm(rows, found, sample.positions, rng)
-    origin, scales, rounding, blur = found.standard
-    near = origin + scales * np.where(blur > 0, 0, found.proposal.shape.centre)
+    verdict = confirm(rows, found, sample, rng)
+    # A good row as the origin keeps a constant column exactly constant.
+    near = sample.rows[found.proposal.kept.argmax()]
     overlap = resolve_overlap(verdict, min(min_share, 0.5) * rows.n, rng)
     mean, matrix, weights = (
         moments_of_noise(rows, overlap, near) if overlap else moments_of(rows, verdict.weights, near)
     )
 
     share, count = float(weights.mean()), round(weights.sum())
-    shape = Ellipsoid.of(mean, matrix, count, rounding * scales)
+    shape = Ellipsoid.of(mean, matrix, count, found.standard.rounding * found.standard.scales)
     if found.rivals:
         doubts.append(f"{len(found.rivals) + 1} groups could each be the good one. See alternatives for the others.")
     if share < min_share - SHARE_TOLERANCE:

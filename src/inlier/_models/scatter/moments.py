@@ -49,4 +49,6 @@ def moments_of_noise(rows: Rows, overlap: Overlap, near: Floats) -> Moments:
     doubt = np.diag(moved @ good) - gram[first_moved:, first_moved:]
     residual = (squares - sums.T @ coefficients - jumps.T @ doubt @ jumps) / (good.sum() - first_moved)
     covariance = slopes.T @ atoms.noise @ slopes + residual
+    # Rounding can leave a constant column a variance just below zero.
+    np.fill_diagonal(covariance, np.maximum(covariance.diagonal(), 0))
     return Moments(near + coefficients[0], (covariance + covariance.T) / 2, weights[0].copy())

@@ -33,9 +33,8 @@ class Finding(NamedTuple):
 
 
 def propose(rows: Rows, sample: Subsample, min_share: float, rng: np.random.Generator) -> Finding:
-    repeated = repeated_majority(sample.rows.astype(rows.source.dtype, copy=False), sample.drawn)
-    if repeated is not None and not _are_dummies(sample.rows, repeated):
-        return _around_repeated(rows, sample, repeated)
+    if found := _around_repeated(rows, sample):
+        return found
     everyone = np.ones(len(sample.rows), bool)
     if min_share < 0.5:
         standard = Standard.of(sample.rows, rows.source.dtype)
@@ -78,9 +77,15 @@ def _are_dummies(sample: Floats, repeated: Floats) -> bool:
     return bool(is_two_valued.all() and (sample != repeated).any(axis=1).sum() >= LEVEL_ROWS)
 
 
-def _around_repeated(rows: Rows, sample: Subsample, repeated: Floats) -> Finding:
+def _around_repeated(rows: Rows, sample: Subsample) -> Finding | None:
+    """The copies of one row, if they are a majority. They have no spread to measure the other rows by."""
+    repeated = repeated_majority(sample.rows.astype(rows.source.dtype, copy=False), sample.drawn)
+    if repeated is None or _are_dummies(sample.rows, repeated):
+        return None
     standard = Standard.of(repeated[None], rows.source.dtype)
     points = standard.express(sample.rows)
     kept = (np.abs(points) - ORDINARY_RANGE * standard.rounding).max(axis=1) <= 0
+    if 2 * kept.sum() < len(kept):
+        return None
     shape = Ellipsoid.around(points[kept], standard.rounding)
     return Finding(standard, points, Proposal(kept, shape, [], [], np.empty((0, rows.d))), [])

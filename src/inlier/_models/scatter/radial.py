@@ -66,7 +66,7 @@ def _grow(points: Floats, core: Mask, rows: int, rounding: Floats) -> tuple[Mask
 def radial_limit(distances: Floats, shape: Ellipsoid, is_gaussian: bool, least: int) -> float:
     """The distance past which rows are bad: a Gaussian's reach if the rows are Gaussian, and otherwise a valley."""
     reach = shape.reach(len(distances))
-    if is_gaussian or distances.max() <= reach:
+    if is_gaussian or distances.max(initial=0) <= reach:
         return reach
     rank = max(shape.rank, 1)
     # A row further out than this outweighs all the others together, which no law with a variance goes on doing.
