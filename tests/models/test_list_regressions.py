@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 import inlier
+from inlier._models.lines.fitting import Lines
+from inlier._models.lines.repairs import swivels
 
 NOISE = 0.3
 
@@ -100,6 +102,23 @@ def test_nearly_parallel_lines():
     coefs[1, 0] += 3 * NOISE
     sample = mixed(rng, predictors(rng, 10_000, 10), coefs, [0.4, 0.3])
     assert_lists_the_truth(inlier.list_regressions(sample.X, sample.y, 0.15), sample)
+
+
+def test_crossing_lines_too_close_for_the_subsample():
+    rng = np.random.default_rng(0)
+    coefs = np.array([[3, 0], [3, 2.2 * NOISE]])
+    sample = mixed(rng, predictors(rng, 30_000, 2), coefs, [0.2, 0.2])
+    assert_lists_the_truth(inlier.list_regressions(sample.X, sample.y, 0.15), sample)
+
+
+def test_a_wrong_dummy_coefficient_is_mended():
+    rng = np.random.default_rng(0)
+    X, y, sources = mixed(rng, predictors(rng, 3000, 2, "dummies"), np.array([[4.0, 1]]), [0.3])
+    Z = np.vstack([np.ones(len(X)), (X / X.std(axis=0)).T])
+    without_the_dummy = Lines(np.array([[0, 0, X[:, 1].std()]]), np.array([NOISE]), np.array([0.25]))
+    is_own = (sources == 0) & (X[:, 0] == 0)
+    turned = swivels(Z, y, without_the_dummy, is_own, ~is_own)
+    assert np.abs(turned.thetas[:, 1] / X[:, 0].std() - 4).min() < NOISE
 
 
 def test_lines_of_unlike_scales_come_largest_share_first():

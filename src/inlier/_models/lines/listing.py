@@ -9,7 +9,7 @@ from inlier._models.lines.evidence import penalties, score
 from inlier._models.lines.families import pooled
 from inlier._models.lines.fitting import Lines, least_squares
 from inlier._models.lines.mixture import Mixture, Problem, refit
-from inlier._models.lines.search import search
+from inlier._models.lines.search import parted, search
 from inlier._models.lines.selection import listed_families
 from inlier._types import Floats, Indices
 
@@ -17,7 +17,7 @@ from inlier._types import Floats, Indices
 ROWS_PER_COEFFICIENT, ROWS_PER_LINE = 30, 150
 # Parting lines that overlap takes about this many rows, however large their shares are.
 LEAST_SAMPLE = 3000
-# A valley is harder to see than a line, so the lines are judged on up to this many times the rows that found them.
+# Close lines and valleys are harder to see than a line, so they are sought on up to this many times the rows that found them.
 JUDGING_FACTOR = 5
 # In units of y. Below this, the residuals of an exact line are the arithmetic's own error, which is not Gaussian.
 LEAST_SCALE = 1e-12
@@ -43,13 +43,14 @@ def list_lines(Z: Floats, y: Floats, least_share: float, rounding: float, rng: n
     # Gaussians half a step wide add up to a density with a ripple of 1%, so the grid no longer shows.
     sample = Problem.of(sample_Z, sample_y, max(rounding, LEAST_SCALE, grid_step(sample_y) / 2), rng)
     whole = sample.on(Z, y)
+    judges = sample.on(*_drawn(Z, y, JUDGING_FACTOR * size, rng)) if JUDGING_FACTOR * size < n else whole
 
     mixture = search(sample, least_share, rng)
     if size < n:
+        mixture = parted(judges, mixture, rng)
         mixture = refit(whole, mixture, MOST_PASSES, PASS_TOLERANCE * (mixture.lines.thetas.size + p))
     sampling_error = np.sqrt(max(1 - least_share, 0) / (least_share * n))
     shortfall = min(np.hypot(LOST_TAILS, SHORTFALL_ERRORS * sampling_error), MOST_SHORTFALL)
-    judges = sample.on(*_drawn(Z, y, JUDGING_FACTOR * size, rng))
     families = listed_families(judges, mixture, least_share * (1 - shortfall))
     if len(families) <= 1 and (plane := _plain_fit(whole, mixture)):
         return Listing(plane, np.zeros(n, np.intp))

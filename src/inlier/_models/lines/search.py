@@ -11,14 +11,13 @@ from inlier._models.lines.evidence import LEAST_EVIDENCE, extended, pruned, scor
 from inlier._models.lines.families import heads_of
 from inlier._models.lines.fitting import Lines, least_squares
 from inlier._models.lines.mixture import SPARE_ROWS, Mixture, Problem, background_alone, refit
-from inlier._types import Floats, Mask
+from inlier._models.lines.repairs import halves, regional_fits, swivels
+from inlier._types import Floats, Indices, Mask
 
 # Measured: climbs of each kind among the unexplained rows, at least and for each line that there is room for.
 LEAST_STARTS, STARTS_PER_LINE = 6, 0.5
 # Measured: the search within one line's rows is far easier, as they hold little junk.
 STARTS_WITHIN = 2
-# With fewer rows a coefficient, a region's own fit errs by over a third of the noise, and is not worth a trial.
-REGIONAL_ROWS = 10
 # Before the answer is that there is no line, one more search is made with this many times the starts.
 LAST_TRY = 3
 # Rows are searched only if they could hold a line of this part of the least share.
@@ -43,6 +42,27 @@ def search(problem: Problem, least_share: float, rng: np.random.Generator) -> Mi
             break
         mixture = better
     return _settled(problem, mixture)
+
+
+def parted(problem: Problem, mixture: Mixture, rng: np.random.Generator) -> Mixture:
+    """`mixture` with each line that is really two crossing ones split, which may take more rows than the search had."""
+    if not len(mixture.lines.scales):
+        return mixture
+    memberships = problem.memberships(mixture)
+    owners, heads = _drawn_owners(memberships, rng), heads_of(problem, mixture.lines, memberships)
+    # A line that is part of a family stands for noise that is not Gaussian, and its halves would only join it.
+    candidates = [
+        halves(problem.Z.compress(owners == i, axis=1), problem.y[owners == i], mixture.lines.take([i]))
+        for i in np.flatnonzero(np.bincount(heads) == 1)
+        if np.any(owners == i)
+    ]
+    better = _improved(problem, mixture, Lines.joined([Lines.none(len(problem.Z)), *candidates]))
+    return _settled(problem, better) if better else mixture
+
+
+def _drawn_owners(memberships: Floats, rng: np.random.Generator) -> Indices:
+    """Each row's line, or k for none. It is drawn, as the likeliest would leave holes in the junk around the lines."""
+    return np.count_nonzero(memberships.cumsum(axis=0) < rng.random(memberships.shape[1]), axis=0)
 
 
 def _settled(problem: Problem, mixture: Mixture) -> Mixture:
@@ -78,17 +98,18 @@ class _Proposer:
         """Sets of candidates, the most promising first. Each is computed only if those before it did not help."""
         problem, lines = self.problem, mixture.lines
         memberships = problem.memberships(mixture)
-        # Each row's line, or k for none. It is drawn, as the likeliest would leave holes in the junk around the lines.
-        owners = np.count_nonzero(memberships.cumsum(axis=0) < self.rng.random(len(problem.y)), axis=0)
+        owners = _drawn_owners(memberships, self.rng)
         starts, level = max(LEAST_STARTS, int(STARTS_PER_LINE / self.least_share)), np.zeros(len(problem.Z))
 
         is_wide = problem.background.is_wide(lines.scales)
         is_unexplained = np.append(is_wide, True)[owners]
         yield self._among(is_unexplained, level, histogram_density, starts)
 
+        if len(lines.scales):
+            yield Lines.joined(self._repairs(lines.take([i]), owners == i, is_unexplained) for i in range(len(is_wide)))
+
         # Lines that are parallel, or nearly so, are first found as one. In its residuals they are far apart.
         if len(inexact := np.flatnonzero(lines.scales > problem.least_scale)):
-            yield Lines.joined(self._by_region(owners == i) for i in inexact)
             yield Lines.joined(
                 self._among(owners == i, lines.thetas[i], gaussian_density, STARTS_WITHIN) for i in inexact
             )
@@ -102,13 +123,11 @@ class _Proposer:
             theta = np.average(lines.thetas, axis=0, weights=lines.shares * (heads == head))
             yield self._among(np.append(heads == head, False)[owners], theta, histogram_density, starts)
 
-    def _by_region(self, is_chosen: Mask) -> Lines:
-        """Least squares on the chosen rows of each region. Climbs know no regions, and prefer lines that span them."""
+    def _repairs(self, line: Lines, is_own: Mask, is_unexplained: Mask) -> Lines:
         Z, y = self.problem.Z, self.problem.y
-        parts = (np.flatnonzero(is_chosen & (self.problem.regions == i)) for i in range(len(self.problem.centres)))
-        fits = (least_squares(Z[:, rows], y[rows]) for rows in parts if len(rows) >= REGIONAL_ROWS * len(Z))
-        lines = Lines.joined([Lines.none(len(Z)), *fits])
-        return lines._replace(shares=lines.shares * self.least_share)
+        regions = [is_own & (self.problem.regions == i) for i in range(len(self.problem.centres))]
+        turned = swivels(Z, y, line, is_own, is_unexplained)
+        return Lines.joined([regional_fits(Z, y, regions, self.least_share), turned])
 
     def _among(self, is_chosen: Mask, theta: Floats, reference: Reference, starts: int) -> Lines:
         """Candidates for the chosen rows' residuals from `theta`, as lines and shares of the whole problem."""

@@ -18,7 +18,7 @@ EXACT_FITS, RANKING_ROWS, MOST_EXACT_COEFFICIENTS = 256, 200, 11
 def starting_lines(Z: Floats, y: Floats, shares: Floats, rng: np.random.Generator) -> Lines:
     """A few starts at each of `shares`, which rise, for the standardised responses `y`."""
     kinds = (kind(Z, y, shares, rng) for kind in (_tilted_lines, _local_lines, _exact_fits))
-    return Lines.joined([_spectral_lines(Z, y, shares[len(shares) // 2]), *kinds])
+    return Lines.joined([spectral_lines(Z, y, shares[len(shares) // 2]), *kinds])
 
 
 def flat_lines(ordered: Floats, p: int, least_share: float) -> Lines:
@@ -41,7 +41,7 @@ def _tilted_lines(Z: Floats, y: Floats, shares: Floats, rng: np.random.Generator
     return Lines(thetas, np.ones(2 * k), np.tile(shares, 2))
 
 
-def _spectral_lines(Z: Floats, y: Floats, share: float) -> Lines:
+def spectral_lines(Z: Floats, y: Floats, share: float) -> Lines:
     """The two tilts along the direction of X in which y^2 grows most, which is where crossing lines part."""
     directions = Z / np.linalg.norm(Z, axis=0)
     squares = y.clip(-SPECTRAL_CLIP, SPECTRAL_CLIP) ** 2
