@@ -12,7 +12,7 @@ SLAB_TAILS = np.array([0, 0.005])
 SPREAD_TAIL, GAUSSIAN_RANGE = 0.05, 3.29
 # In spreads. Responses further from the median are left to the heavy tail, and do not stretch the slabs.
 FENCE = 10.0
-# Measured: in spreads, a blur of several lines and junk is wider than this.
+# In spreads. In simulations, a blur of several lines and junk came out between 0.4 and 1.
 WIDE = 0.4
 # Fewer repeated values than this are as many constant models, and not a grid to which the responses were rounded.
 LEAST_GRID_LEVELS = 5

@@ -9,7 +9,7 @@ from inlier._types import Floats, Mask
 
 # In log-likelihood: odds of 20 to 1.
 LEAST_EVIDENCE = 3.0
-# Measured: further steps on the shares alone seldom change which line is added or dropped.
+# Steps of EM on the shares alone. They start near their optimum, and a joint fit follows.
 REWEIGHTING_STEPS = 3
 
 

@@ -15,7 +15,7 @@ from inlier._types import Floats, Indices, Mask
 APART = np.array([1.25, 2, 3])
 # In sums of the two scales. The parts of one uniform or skewed law are at most 1.8 apart.
 NEIGHBOURING = 2.5
-# Measured: next to each other, the parts of a Student or lognormal law differ in scale by less than this.
+# In simulations the parts of Student and lognormal laws were joined at this ratio, and junk about a line was not.
 LIKE_SCALES = 6.0
 # Lines are in different places if their spreads over the regions have less than this in common.
 SAME_PLACES = 0.7
@@ -35,9 +35,8 @@ def heads_of(problem: Problem, lines: Lines, memberships: Floats) -> Indices:
     heads = np.arange(len(heights))
     for pair in _neighbours(problem, lines.scales, fitted, memberships):
         lower, higher = sorted(heads[pair], key=heights.__getitem__)
-        if lower != higher and not has_valley(
-            problem.y, fitted[lower], fitted[higher], lines.scales[[lower, higher]].sum()
-        ):
+        scales = lines.scales[lower] + lines.scales[higher]
+        if lower != higher and not has_valley(problem.y, fitted[lower], fitted[higher], scales):
             heads[heads == lower] = higher
     return heads
 

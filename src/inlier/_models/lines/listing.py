@@ -13,11 +13,11 @@ from inlier._models.lines.search import parted, search
 from inlier._models.lines.selection import listed_families
 from inlier._types import Floats, Indices
 
-# Measured: the search is reliable once a line of the least share has this many rows a coefficient, and these besides.
+# A line of the least share gets this many rows a coefficient, and these besides. Simulated lines of 20% are then found.
 ROWS_PER_COEFFICIENT, ROWS_PER_LINE = 30, 150
 # Parting lines that overlap takes about this many rows, however large their shares are.
 LEAST_SAMPLE = 3000
-# Close lines and valleys are harder to see than a line, so they are sought on up to this many times the rows that found them.
+# Close lines and valleys are harder to see than a line, so they are sought in a sample this many times as large.
 JUDGING_FACTOR = 5
 # In units of y. Below this, the residuals of an exact line are the arithmetic's own error, which is not Gaussian.
 LEAST_SCALE = 1e-12

@@ -12,7 +12,7 @@ from inlier._types import Floats, Indices
 ROWS_PER_REGION = 75
 # Measured: in up to three dimensions, more regions trace the borders between lines. In more, they only add penalty.
 MOST_REGIONS, MOST_FINE_REGIONS, FEW_DIMENSIONS = 12, 20, 3
-# Measured: clumps have a centre of their own by then, and the rest of the partition may be arbitrary.
+# Enough for centres to move into clumps. The rest of the partition may be arbitrary.
 LLOYD_STEPS = 4
 
 

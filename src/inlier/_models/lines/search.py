@@ -14,9 +14,9 @@ from inlier._models.lines.mixture import SPARE_ROWS, Mixture, Problem, backgroun
 from inlier._models.lines.repairs import halves, regional_fits, swivels
 from inlier._types import Floats, Indices, Mask
 
-# Measured: climbs of each kind among the unexplained rows, at least and for each line that there is room for.
+# Climbs of each kind among the unexplained rows, at least and for each line that there is room for.
 LEAST_STARTS, STARTS_PER_LINE = 6, 0.5
-# Measured: the search within one line's rows is far easier, as they hold little junk.
+# The search within one line's rows is far easier, as they hold little junk.
 STARTS_WITHIN = 2
 # Before the answer is that there is no line, one more search is made with this many times the starts.
 LAST_TRY = 3
@@ -25,7 +25,7 @@ WORTH_SEARCHING = 0.6
 # The most steps of EM, and the gain in log-likelihood at which they stop: after lines are added, and at the end.
 ROUND_STEPS, ROUND_TOLERANCE = 12, 1.0
 FINAL_STEPS, FINAL_TOLERANCE = 30, 0.1
-# In penalties. Measured: the other lines seldom make up for the loss of one that is worth more than this.
+# In penalties. A line that is worth more than this is kept without the cost of refitting the others without it.
 SURE_WORTH = 5.0
 # Rounds beyond one for each line that there is room for. Only rows with no end of structure, like a curve's, use them.
 SPARE_ROUNDS = 6
@@ -53,7 +53,7 @@ def parted(problem: Problem, mixture: Mixture, rng: np.random.Generator) -> Mixt
     # A line that is part of a family stands for noise that is not Gaussian, and its halves would only join it.
     candidates = [
         halves(problem.Z.compress(owners == i, axis=1), problem.y[owners == i], mixture.lines.take([i]))
-        for i in np.flatnonzero(np.bincount(heads) == 1)
+        for i in np.flatnonzero(np.bincount(heads) == 1).tolist()
         if np.any(owners == i)
     ]
     better = _improved(problem, mixture, Lines.joined([Lines.none(len(problem.Z)), *candidates]))
@@ -101,6 +101,7 @@ class _Proposer:
         owners = _drawn_owners(memberships, self.rng)
         starts, level = max(LEAST_STARTS, int(STARTS_PER_LINE / self.least_share)), np.zeros(len(problem.Z))
 
+        # A wide line may be a blur of lines and junk, so its rows still count as unexplained.
         is_wide = problem.background.is_wide(lines.scales)
         is_unexplained = np.append(is_wide, True)[owners]
         yield self._among(is_unexplained, level, histogram_density, starts)
