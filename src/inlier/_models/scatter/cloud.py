@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from inlier._models.scatter.directional import NOTABLE, evidence_of
 from inlier._models.scatter.normality import departure
 from inlier._models.scatter.spacings import SMOOTH, misfit
 from inlier._types import Floats
@@ -66,6 +67,8 @@ def find_cloud(points: Floats, along: Floats, least: int) -> Split | None:
     if not (k and len(along)) or n < max(MIN_ROWS, ROWS_PER_DIMENSION * k):
         return None
     radii, along = np.linalg.norm(points, axis=0), along - along.mean(axis=1, keepdims=True)
+    # The views were searched for, which by itself makes Gaussian rows look rough.
+    along = along[evidence_of(np.sort(along, axis=1), k) > NOTABLE]
     if _roughness(radii, along, k) < ROUGH:
         return None
     tails = [radii, -radii, *(values * np.copysign(1, np.sum(values**3)) for values in along[:1])]
@@ -97,7 +100,7 @@ def _roughness(radii: Floats, along: Floats, k: int) -> float:
     # This power makes a Gaussian's radius nearly Gaussian (Wilson and Hilferty), except in one dimension.
     views = np.vstack([radii ** (2 / 3), along]) if k > 1 else along
     statistics, freedom = misfit(np.sort(views, axis=1), SMOOTH)
-    return float((statistics.max() - freedom) / np.sqrt(2 * freedom))
+    return float((statistics.max(initial=0) - freedom) / np.sqrt(2 * freedom))
 
 
 def _logistic(log_odds: Floats) -> Floats:

@@ -61,8 +61,15 @@ class Ellipsoid(NamedTuple):
             return squared
         return squared * n**2 * (n - 2) / (n - 1) ** 3 / np.maximum(1 - squared * n / (n - 1) ** 2, PRECISION)
 
+    def chance_beyond(self, distances: Floats) -> Floats:
+        """The chance that a fresh Gaussian row lies further out than each of `distances`, by Hotelling's law."""
+        from scipy.special import fdtrc
+
+        n, rank = self.size, max(self.rank, 1)
+        return fdtrc(rank, n - rank, np.square(distances) * n * (n - rank) / (rank * (n**2 - 1)))
+
     def reach(self, rows: int) -> float:
-        """The distance within which so many fresh Gaussian `rows` all lie, by Hotelling's law and a union bound."""
+        """The distance within which so many fresh Gaussian `rows` all lie, by a union bound."""
         from scipy.special import fdtri
 
         n, rank = self.size, max(self.rank, 1)

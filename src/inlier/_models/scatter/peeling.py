@@ -6,20 +6,15 @@ import numpy as np
 
 from inlier._means.screening.blur import blur_along
 from inlier._means.screening.clumps import find_clumps
-from inlier._models.scatter.cloud import Split, find_cloud
-from inlier._models.scatter.directional import MAX_DIRECTIONS, NOTABLE, cuts_of, telling_directions
+from inlier._models.scatter.cloud import Split
+from inlier._models.scatter.directional import NOTABLE, cuts_of, telling_directions
 from inlier._models.scatter.ellipsoid import Ellipsoid
-from inlier._models.scatter.radial import has_gaussian_tail, innermost_cut, within_reach
-from inlier._models.scatter.standard import Standard
+from inlier._models.scatter.radial import innermost_cut, within_reach
 from inlier._types import Floats, Mask
 
 MAX_ROUNDS = 16
 # Enough rows to show a clump of one percent. Smaller ones cannot mislead the other tests, and are looked for last.
 LARGE_CLUMP_SAMPLE = 800
-# In deviations. A nearer wall takes over a percent from a Gaussian's variance.
-THROUGH = 3.0
-# In deviations beyond a typical radius. Rows further out would stretch a cloud that has no bearing on them.
-CLOUD_RADIUS = 15.0
 # A clump has under this part of the variance of the other rows. A moved copy of the good rows has all of it.
 TIGHT = 0.5
 # In typical radii. Nearer rows than GROSS are left to be judged in the right shape. Rows beyond ABSURD would take
@@ -70,7 +65,7 @@ class Proposal(NamedTuple):
     split: Split | None = None
 
 
-def peel(points: Floats, eligible: Mask, least: int, standard: Standard) -> Proposal:
+def peel(points: Floats, eligible: Mask, least: int, rounding: Floats) -> Proposal:
     """Keep at least `least` of the `eligible` points, which are shuffled and in standard units.
 
     Each round removes rows of one kind. Clumps go first and far rows last, since a tight group draws the core to
@@ -79,7 +74,7 @@ def peel(points: Floats, eligible: Mask, least: int, standard: Standard) -> Prop
     kept, radii = _near_by_columns(points, eligible, least)
     walls: list[Wall] = []
     clumps: list[Balls] = []
-    leads, rounding = [np.empty((0, points.shape[1]))], standard.rounding
+    leads = [np.empty((0, points.shape[1]))]
     for _ in range(MAX_ROUNDS):
         positions = np.flatnonzero(kept)
         members = points[positions]
@@ -101,27 +96,7 @@ def peel(points: Floats, eligible: Mask, least: int, standard: Standard) -> Prop
         kept[positions] = passed
     else:
         shape = Ellipsoid.around(points[kept], rounding)
-    proposal = Proposal(kept, shape, walls, clumps, np.vstack(leads[::-1]))
-    return proposal if standard.is_coarse else _with_cloud(proposal, points, eligible, least, rounding)
-
-
-def _with_cloud(proposal: Proposal, points: Floats, eligible: Mask, least: int, rounding: Floats) -> Proposal:
-    """Split off a cloud. It is fitted whole if the cuts went through it, and otherwise to the rows that they left."""
-    kept, shape, walls, clumps, leads, _ = proposal
-    attempts = [proposal]
-    if not clumps and len(walls) <= 1 and not kept[eligible].all():
-        with np.errstate(over="ignore", invalid="ignore"):
-            whole = kept | (eligible & (shape.squared_distances(points) < (np.sqrt(shape.rank) + CLOUD_RADIUS) ** 2))
-        went_through = (
-            walls[0].clearance(shape) < THROUGH if walls else not has_gaussian_tail(shape.spanned(points[kept]))
-        )
-        if went_through and (whole & ~kept).any():
-            attempts.insert(0, Proposal(whole, Ellipsoid.around(points[whole], rounding), [], [], leads))
-    for attempt in attempts:
-        whitened = np.ascontiguousarray(attempt.shape.spanned(points[attempt.kept]).T)
-        if split := find_cloud(whitened, leads[:MAX_DIRECTIONS] @ points[attempt.kept].T, least):
-            return attempt._replace(split=split)
-    return proposal
+    return Proposal(kept, shape, walls, clumps, np.vstack(leads[::-1]))
 
 
 def _remove_clumps(whitened: Floats, searched: int, passed: Mask, least: int, shape: Ellipsoid) -> list[Balls]:

@@ -6,13 +6,25 @@ import numpy as np
 
 from inlier._means.grouping.groups import find_groups, rival_groups
 from inlier._means.mean import SHARE_TOLERANCE
+from inlier._means.screening.clumps import MOAT
 from inlier._means.screening.repeats import repeated_majority
 from inlier._means.screening.screen import SAMPLING_SLACK
+from inlier._models.scatter.cloud import find_cloud
+from inlier._models.scatter.directional import MAX_DIRECTIONS
 from inlier._models.scatter.ellipsoid import Ellipsoid
 from inlier._models.scatter.peeling import Proposal, peel
 from inlier._models.scatter.standard import LEVEL_ROWS, ORDINARY_RANGE, Standard
 from inlier._rows import Rows
 from inlier._types import Floats, Indices, Mask
+
+# In deviations. A nearer wall takes over a percent from a Gaussian's variance.
+THROUGH = 3.0
+# More rows than this just past the kept ones show that a cut went through something. A Gaussian's tail leaves fewer.
+CROWD = 10
+# In deviations beyond a typical radius. Rows further out would stretch a cloud that has no bearing on them.
+CLOUD_RADIUS = 15.0
+# Giving back a tail that was cut at two deviations raises a variance by less than this. More is a bad group's doing.
+MAX_WIDENING = 1.2
 
 
 class Subsample(NamedTuple):
@@ -60,7 +72,10 @@ def _among(rows: Rows, sample: Subsample, eligible: Mask, least: int, rng: np.ra
 
     def attempt(standard: Standard) -> Finding:
         points = standard.dithered(sample.rows, rng)
-        return Finding(standard, points, peel(points, eligible, least, standard), [])
+        proposal = peel(points, eligible, least, standard.rounding)
+        if not standard.is_coarse:
+            proposal = _with_cloud(proposal, points, eligible, least, standard.rounding)
+        return Finding(standard, points, proposal, [])
 
     first = Standard.of(sample.rows[eligible], rows.source.dtype)
     found = attempt(first)
@@ -69,6 +84,31 @@ def _among(rows: Rows, sample: Subsample, eligible: Mask, least: int, rng: np.ra
         if (first.blur * first.scales > 2 * second.blur * second.scales).any():
             return attempt(second)
     return found
+
+
+def _with_cloud(cut: Proposal, points: Floats, eligible: Mask, least: int, rounding: Floats) -> Proposal:
+    """Split off a cloud. It is fitted whole if the cuts went through it, and otherwise to the rows that they left."""
+    shape, leads = cut.shape, cut.leads[:MAX_DIRECTIONS]
+    with np.errstate(over="ignore", invalid="ignore"):
+        distances = np.sqrt(shape.squared_distances(points))
+    is_crowded = np.sum(eligible & ~cut.kept & (distances < MOAT * distances[cut.kept].max())) > CROWD
+    # Several walls mean several groups, which are no one cloud, and clumps are cut exactly.
+    if (
+        is_crowded
+        and not cut.clumps
+        and len(cut.walls) <= 1
+        and all(wall.clearance(shape) < THROUGH for wall in cut.walls)
+    ):
+        uncut = cut.kept | (eligible & (distances < np.sqrt(shape.rank) + CLOUD_RADIUS))
+        members = points[uncut]
+        whole = Ellipsoid.around(members, rounding)
+        whitened = whole.spanned(members).T
+        if split := find_cloud(whitened, leads @ members.T, least):
+            weights, offsets = split.chance_of_good(whitened), shape.spanned(members)
+            if np.linalg.norm(offsets.T * weights @ offsets / weights.sum(), 2) < MAX_WIDENING:
+                return Proposal(uncut, whole, [], [], leads, split)
+    members = points[cut.kept]
+    return cut._replace(split=find_cloud(shape.spanned(members).T, leads @ members.T, least))
 
 
 def _are_dummies(sample: Floats, repeated: Floats) -> bool:

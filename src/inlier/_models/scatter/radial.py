@@ -17,6 +17,8 @@ BULK_ROWS = 5
 TAIL_RATIO = 2
 # So few rows beyond the reach may be chance.
 STRAYS = 2
+# Between the edge of the bulk and the reach, which spaces them by about a twentieth of a deviation.
+LIMITS_TRIED = 32
 MAX_STEPS = 12
 # In standard errors of skewness or kurtosis. Gaussian rows exceed it about one time in fifteen.
 TOLERANCE = 2.0
@@ -44,7 +46,8 @@ def within_reach(points: Floats, start: Floats, least: int, rounding: Floats) ->
     # A tail thins out, so it holds fewer rows beyond the reach than on the way there.
     is_tail = is_far.sum() <= max(TAIL_RATIO * np.count_nonzero(~core & ~is_far), STRAYS)
     if not is_tail and has_gaussian_tail(shape.spanned(points[core])):
-        return core | ~is_far
+        distances = np.sqrt(squared)
+        return core | (distances <= _gaussian_limit(distances, shape))
 
     core, shape, squared = _grow(points, core | ~is_far, len(points), rounding)
     distances = np.sqrt(np.where(core, shape.left_out(squared), squared))
@@ -66,12 +69,26 @@ def _grow(points: Floats, core: Mask, rows: int, rounding: Floats) -> tuple[Mask
 def radial_limit(distances: Floats, shape: Ellipsoid, is_gaussian: bool, least: int) -> float:
     """The distance past which rows are bad: a Gaussian's reach if the rows are Gaussian, and otherwise a valley."""
     reach = shape.reach(len(distances))
-    if is_gaussian or distances.max(initial=0) <= reach:
+    if distances.max(initial=0) <= reach:
         return reach
+    if is_gaussian:
+        return _gaussian_limit(distances, shape)
     rank = max(shape.rank, 1)
     # A row further out than this outweighs all the others together, which no law with a variance goes on doing.
     overwhelming = np.sqrt(rank * len(distances))
     return max(min(innermost_cut(distances, least, rank), overwhelming), reach)
+
+
+def _gaussian_limit(distances: Floats, shape: Ellipsoid) -> float:
+    """The reach; or, if rows crowd just beyond it, where they begin to outnumber the Gaussian's, which misjudges fewest."""
+    reach = shape.reach(len(distances))
+    if np.count_nonzero((distances > reach) & (distances < 2 * reach)) <= STRAYS:
+        return reach
+    limits = np.linspace(reach, min(shape.reach(BULK_ROWS), reach), LIMITS_TRIED)
+    beyond = len(distances) - np.searchsorted(np.sort(distances), limits)
+    good_beyond = (len(distances) - beyond[0]) * shape.chance_beyond(limits)
+    # Asking for two standard errors more keeps chance from cutting into a clean tail.
+    return float(limits[np.argmax(beyond - 2 * good_beyond - 2 * np.sqrt(good_beyond + 1))])
 
 
 def innermost_cut(values: Floats, least: int, dimension: float = np.inf) -> float:
