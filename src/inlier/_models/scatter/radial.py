@@ -80,7 +80,7 @@ def radial_limit(distances: Floats, shape: Ellipsoid, is_gaussian: bool, least: 
 
 
 def _gaussian_limit(distances: Floats, shape: Ellipsoid) -> float:
-    """The reach; or, if rows crowd just beyond it, where they begin to outnumber the Gaussian's, which misjudges fewest."""
+    """The reach; or, if rows crowd just beyond it, where they begin to outnumber those of the Gaussian."""
     reach = shape.reach(len(distances))
     if np.count_nonzero((distances > reach) & (distances < 2 * reach)) <= STRAYS:
         return reach
