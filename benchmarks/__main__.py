@@ -5,9 +5,10 @@ import argparse
 from benchmarks import machine
 from benchmarks.locations import suite as locations
 from benchmarks.means import suite as means
+from benchmarks.models import suite as models
 
 # A suite is a function that takes `quick` and yields the blocks of its report.
-SUITES = {"means": means.report, "locations": locations.report}
+SUITES = {"means": means.report, "locations": locations.report, "models": models.report}
 
 
 def main() -> None:

@@ -2,23 +2,30 @@
 
 import math
 import numbers
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from inlier._errors import InputTypeError, InputValueError, NonFiniteError
+from inlier._frames import column_label, in_fitted_order, labelled
 from inlier._rows import Rows
-from inlier._types import Indices, Mask, Seed
+from inlier._types import Indices, Mask, Names, Seed
 
 MAX_COLUMNS_NAMED = 8
 # Rows are seldom missing at random, so leaving out more than this share may itself move the answer.
 NOTABLE_SHARE = 0.05
 
 
-def as_rows(X: ArrayLike | Rows, name: str = "X") -> Rows:
-    return X if isinstance(X, Rows) else Rows.of(as_matrix(X, name))
+def as_rows(X: ArrayLike | Rows, name: str = "X", fitted: Names = None) -> Rows:
+    """`X` behind the passes that the algorithms use. Given the `fitted` columns, those of a frame are put in order."""
+    if isinstance(X, Rows):
+        return X
+    given = labelled(X, name)
+    array = as_matrix(in_fitted_order(given, fitted, name), name)
+    return replace(Rows.of(array), columns=fitted or given.columns)
 
 
 def as_matrix(X: ArrayLike, name: str) -> NDArray[Any]:
@@ -34,6 +41,7 @@ def as_matrix(X: ArrayLike, name: str) -> NDArray[Any]:
 
 def as_numbers(values: ArrayLike, name: str) -> NDArray[Any]:
     """A real-valued array, with no copy of one that is an array already."""
+    values = labelled(values, name).values
     if hasattr(values, "nnz"):
         raise InputTypeError(f"{name} is a sparse matrix, which is not supported. Pass {name}.toarray().")
     if isinstance(values, np.ma.MaskedArray):
@@ -84,17 +92,17 @@ def as_generator(rng: Seed) -> np.random.Generator:
         raise InputValueError(f"rng is {rng!r}. Pass a non-negative integer or a numpy.random.Generator.") from error
 
 
-def describe_non_finite(broken: Mask, counts: Indices, name: str = "X", labels: Sequence[str] = ()) -> str:
+def describe_non_finite(broken: Mask, counts: Indices, name: str = "X", labels: Names = None) -> str:
     """Says how many rows are `broken`, and in which columns, given the `counts` of such cells."""
     columns = _worst_columns(counts)
-    named = ", ".join(f"{labels[j] if labels else j} ({counts[j]} rows)" for j in columns[:MAX_COLUMNS_NAMED])
+    named = ", ".join(f"{column_label(j, labels)} ({counts[j]} rows)" for j in columns[:MAX_COLUMNS_NAMED])
     others = f" and {len(columns) - MAX_COLUMNS_NAMED} more" if len(columns) > MAX_COLUMNS_NAMED else ""
     plural = "s" if len(columns) > 1 else ""
     return f"{broken.sum()} of the {len(broken)} rows of {name} hold NaN or inf, in column{plural} {named}{others}"
 
 
 def too_few_finite(
-    broken: Mask, counts: Indices, min_share: float, name: str = "X", labels: Sequence[str] = ()
+    broken: Mask, counts: Indices, min_share: float, name: str = "X", labels: Names = None
 ) -> NonFiniteError:
     return NonFiniteError(
         f"{describe_non_finite(broken, counts, name, labels)}, so min_share={min_share:g} cannot be met. Drop or fill "

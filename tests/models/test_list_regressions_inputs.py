@@ -56,7 +56,7 @@ def test_shares_count_the_broken_rows():
     y[::2] = np.nan
     with pytest.warns(inlier.InlierWarning, match="500 of the 1000 rows"):
         assert inlier.list_regressions(X, y, 0.2).shares == pytest.approx([0.25], abs=0.02)
-    with pytest.raises(ValueError, match="column y"):
+    with pytest.raises(ValueError, match="column 'y'"):
         inlier.list_regressions(X, y, 0.6)
 
 

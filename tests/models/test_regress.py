@@ -218,7 +218,7 @@ def test_any_real_type_is_accepted_and_left_unchanged(dtype):
         (np.ones((5, 2)), np.ones(4), "5 rows, but y has 4"),
         (np.ones((5, 2)), list("abcde"), "text"),
         (np.ones((5, 2), complex), np.ones(5), "complex"),
-        (np.ones((9, 1)), [1, 2, 3] + [np.nan] * 6, r"column y \(6 rows\)"),
+        (np.ones((9, 1)), [1, 2, 3] + [np.nan] * 6, r"column 'y' \(6 rows\)"),
         (np.ones((3, 6000)), np.ones(3), "limit is 5000"),
     ],
 )

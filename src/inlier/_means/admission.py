@@ -27,14 +27,14 @@ class Admitted(NamedTuple):
 
 def admit(rows: Rows, min_share: float, rng: np.random.Generator) -> Admitted:
     may_skip_pass = not is_wide(rows) and min_share <= 1 - NOTABLE_SHARE
-    if may_skip_pass and np.isfinite(rows.take(rng.choice(rows.n, min(PROBE_ROWS, rows.n), replace=False))).all():
+    if may_skip_pass and np.isfinite(rows.take(rows.draw(PROBE_ROWS, rng))).all():
         return Admitted(rows, np.asarray, [])
     broken, counts = rows.non_finite()
     if np.count_nonzero(~broken) < min_share * rows.n:
-        raise too_few_finite(broken, counts, min_share)
+        raise too_few_finite(broken, counts, min_share, "X", rows.columns)
     doubts = []
     if broken.mean() > NOTABLE_SHARE and broken.sum() > 1:
-        doubts.append(f"{describe_non_finite(broken, counts)}. They were counted as bad.")
+        doubts.append(f"{describe_non_finite(broken, counts, 'X', rows.columns)}. They were counted as bad.")
     if not is_wide(rows):
         return Admitted(rows, np.asarray, doubts)
     finite = np.flatnonzero(~broken)

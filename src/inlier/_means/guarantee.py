@@ -95,7 +95,7 @@ def _missed(
         return
     size = int(GROUP_SAMPLE_ROWS / share)
     if not exact and size < rows.n:
-        drawn = rng.choice(rows.n, size, replace=False)
+        drawn = rows.draw(size, rng)
         sample = Rows.of(rows.take(drawn[outside[drawn]]), rows.dimension)
         # A subsample may propose, but all rows confirm.
         if not any(

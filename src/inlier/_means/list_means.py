@@ -12,6 +12,7 @@ from inlier._means.grouping.groups import Group, check_least_share, find_groups,
 from inlier._means.guarantee import TIGHT, checked_by_sift, sift_alone
 from inlier._means.results import ListMeansResult
 from inlier._rows import Rows, threads_suited_to
+from inlier._sketch import sketch_of_rows
 from inlier._types import Seed
 
 # In parts of min_share: a group loses less than this to its neighbours.
@@ -69,13 +70,16 @@ def _list_means(
 
     groups.sort(key=lambda group: -group.rows.sum())
     labels, parents = nest(groups, rows.n)
+    means = np.array([group.mean for group in groups])
     return ListMeansResult(
-        means=lift(np.array([group.mean for group in groups])),
+        means=lift(means),
         shares=np.array([group.rows.mean() for group in groups]),
         sigmas=np.array([group.sigma for group in groups]),
         parents=parents,
         labels=labels,
         doubts=tuple(doubts),
+        columns=given.columns,
+        _sketch=sketch_of_rows(rows, labels, means, rng),
     )
 
 

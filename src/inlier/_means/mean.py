@@ -14,6 +14,7 @@ from inlier._means.results import MeanResult
 from inlier._means.screening.screen import Screened, screen
 from inlier._numerics.columns import safe_unit
 from inlier._rows import Rows, threads_suited_to
+from inlier._sketch import sketch_of_rows
 from inlier._types import Floats, Seed
 
 # Shares that differ by no more than this cannot be told apart.
@@ -78,10 +79,13 @@ def _mean(given: Rows, min_share: float, sigma: float | None, method: str, rng: 
         doubts.append("The rows fall into separate groups, none of which holds half. Use list_means to see each.")
     if method == "auto" and share < min_share - SHARE_TOLERANCE:
         doubts.append(f"Only {share:.1%} of the rows look good, which is less than min_share={min_share:g}.")
-    points = lift(np.vstack([rows.mean(found.weights, found.near), *rivals]))
+    centres = np.vstack([rows.mean(found.weights, found.near), *rivals])
+    points = lift(centres)
     scores = np.nan_to_num(found.distances.astype(np.float64), nan=np.inf, posinf=np.inf)
     scores[outliers] += scores[~outliers].max()
-    return MeanResult(points[0], found.sigma, share, found.weights, scores, outliers, tuple(doubts), points[1:])
+    sketch = sketch_of_rows(rows, np.where(outliers, -1, 0), centres, rng)
+    fields = points[0], found.sigma, share, found.weights, scores, outliers, tuple(doubts), points[1:]
+    return MeanResult(*fields, columns=given.columns, _sketch=sketch)
 
 
 def _automatic(rows: Rows, min_share: float, rng: np.random.Generator) -> tuple[Screened, list[Floats]]:

@@ -6,12 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from inlier._errors import InputValueError
+from inlier._frames import in_fitted_order, labelled
+from inlier._result import Result
 from inlier._text import brief, count_doubts
 from inlier._types import Floats, Indices, Mask
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class MeanResult:
+class MeanResult(Result):
     """The mean of the good majority.
 
     Attributes:
@@ -42,7 +44,7 @@ class MeanResult:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class ListMeansResult:
+class ListMeansResult(Result):
     """The mean of every group that could be the good one, largest group first.
 
     Attributes:
@@ -73,11 +75,13 @@ class ListMeansResult:
     def pick(self, trusted_rows: ArrayLike) -> int:
         """The group whose mean is nearest that of `trusted_rows`: one good row (d,), or a few (t, d)."""
         d = self.means.shape[1]
-        trusted = np.asarray(trusted_rows, dtype=np.float64)
+        trusted = np.asarray(
+            in_fitted_order(labelled(trusted_rows, "trusted_rows"), self.columns, "trusted_rows"), np.float64
+        )
         trusted = trusted.reshape(-1, 1) if d == 1 and trusted.ndim < 2 else np.atleast_2d(trusted)
         if trusted.ndim != 2 or trusted.shape[1] != d or not len(trusted):
             raise InputValueError(
-                f"trusted_rows has shape {np.shape(trusted_rows)}. Pass the values of at least one row "
+                f"trusted_rows has shape {trusted.shape}. Pass the values of at least one row "
                 f"with {d} columns, such as X[positions]."
             )
         if not np.isfinite(trusted).all():

@@ -1,15 +1,17 @@
 """What every regression does first: check X and y, set aside broken rows, and whiten the predictors."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from inlier._checks import NOTABLE_SHARE, as_matrix, as_numbers, describe_non_finite, too_few_finite
 from inlier._errors import InputValueError
+from inlier._frames import column_label, in_fitted_order, labelled
+from inlier._sketch import Sketch, sketch_of_regression
 from inlier._text import brief_list
-from inlier._types import Floats, Mask
+from inlier._types import Floats, Mask, Names
 
 # Enough rows for a centre and a unit, which only have to be of the right size.
 CENTRING_ROWS = 255
@@ -74,19 +76,37 @@ class Design:
         return whole
 
 
-def design_of(X: ArrayLike, y: ArrayLike, min_share: float, rng: np.random.Generator) -> Design:
+class Observations(NamedTuple):
+    """The caller's predictors (n, d) and responses (n,), checked and not copied, with any names that they had."""
+
+    X: NDArray[Any]
+    y: NDArray[Any]
+    columns: Names
+    target: str
+
+    def sketch(self, coefs: Floats, intercepts: Floats, rng: np.random.Generator) -> Sketch:
+        return sketch_of_regression(self.X, self.y, coefs, intercepts, rng)
+
+
+def observations(X: ArrayLike, y: ArrayLike) -> Observations:
+    predictors, responses = labelled(X, "X"), labelled(y, "y")
+    matrix, vector = as_predictors(predictors.values), _as_response(responses.values)
+    if len(vector) != len(matrix):
+        raise InputValueError(f"X has {len(matrix)} rows, but y has {len(vector)}. Pass one response for each row.")
+    return Observations(matrix, vector, predictors.columns, (responses.columns or ("y",))[0])
+
+
+def design_of(given: Observations, min_share: float, rng: np.random.Generator) -> Design:
     """At least `min_share` of the rows must be finite."""
-    predictors, response = as_predictors(X), _as_response(y)
+    predictors, response, columns, target = given
     n, d = predictors.shape
-    if len(response) != n:
-        raise InputValueError(f"X has {n} rows, but y has {len(response)}. Pass one response for each row.")
     if d > MAX_PREDICTORS:
         raise InputValueError(f"X has {d} columns, and the limit is {MAX_PREDICTORS}. Pass fewer predictors.")
     table = _transposed(predictors, response)
     finite = np.isfinite(table)
     usable, doubts = np.logical_and.reduce(finite), []
     if not usable.all():
-        counts, labels = n - np.count_nonzero(finite, axis=1), [*map(str, range(d)), "y"]
+        counts, labels = n - np.count_nonzero(finite, axis=1), (*(columns or map(str, range(d))), target)
         if np.count_nonzero(usable) < min_share * n:
             raise too_few_finite(~usable, counts, min_share, "X and y", labels)
         if np.count_nonzero(~usable) > max(NOTABLE_SHARE * n, 1):
@@ -103,10 +123,11 @@ def design_of(X: ArrayLike, y: ArrayLike, min_share: float, rng: np.random.Gener
             f"X and y have {table.shape[1]} usable rows, and the least is {d + 2}: two more than there are predictors. "
             "Pass more rows or fewer columns."
         )
-    steps = np.array([_precision(predictors)] * d + [_precision(response)]) * (np.abs(centres) / units + 1)
+    sizes = np.abs(centres) / units + 1
+    steps = np.array([_precision(predictors)] * d + [_precision(response)]) * sizes
     whitening, is_used = _whitening(table[:d], ROUNDING_STEPS * steps[:d])
     if not is_used.all():
-        names = brief_list([str(column) for column in np.flatnonzero(~is_used)])
+        names = brief_list([column_label(int(column), columns) for column in np.flatnonzero(~is_used)])
         doubts.append(
             f"Constant or collinear with earlier columns, and so given the coefficient 0: column {names}. Predictions "
             "are not affected."
@@ -115,7 +136,9 @@ def design_of(X: ArrayLike, y: ArrayLike, min_share: float, rng: np.random.Gener
     Z[0] = 1
     np.matmul(whitening, table[:d], out=Z[1:])
     responses = table[d].clip(-FARTHEST_RESPONSE, FARTHEST_RESPONSE)
-    rounding = ROUNDING_STEPS * float(steps[d] + steps[:d][is_used].sum())
+    # The input's own rounding adds up at random. That of the arithmetic here need not.
+    used = np.append(is_used, True)
+    rounding = max(float(np.linalg.norm(steps[used])), ROUNDING_STEPS * _precision(table) * float(sizes[used].sum()))
     return Design(
         Z,
         responses,
@@ -130,15 +153,13 @@ def design_of(X: ArrayLike, y: ArrayLike, min_share: float, rng: np.random.Gener
     )
 
 
-def as_predictors(X: ArrayLike, columns: int | None = None) -> NDArray[Any]:
-    """`X` as (n, d), where a flat array is one predictor. With `columns`, d must be that."""
-    array = as_numbers(X, "X")
-    array = as_matrix(array[:, None] if array.ndim == 1 else array, "X")
-    if columns not in (None, array.shape[1]):
-        raise InputValueError(
-            f"X has shape {np.shape(X)}, but the model has {columns} predictors. Pass (n, {columns})."
-        )
-    return array
+def as_predictors(X: ArrayLike, d: int | None = None, fitted: Names = None) -> NDArray[Any]:
+    """`X` as (n, d), where a flat array is one predictor. A frame's columns are matched to the `fitted` by name."""
+    array = as_numbers(in_fitted_order(labelled(X, "X"), fitted, "X"), "X")
+    matrix = as_matrix(array[:, None] if array.ndim == 1 else array, "X")
+    if d not in (None, matrix.shape[1]):
+        raise InputValueError(f"X has shape {array.shape}, but the model has {d} predictors. Pass (n, {d}).")
+    return matrix
 
 
 def _as_response(y: ArrayLike) -> NDArray[Any]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from inlier._rows import kernels
 from inlier._rows.kernels import Frame, Partial, Rule, Summary
 from inlier._rows.source import ArraySource, BlockSource
-from inlier._types import Block, Floats, Indices, Mask
+from inlier._types import Block, Floats, Indices, Mask, Names
 
 # |x - c|^2 by expansion errs by about eps |c - origin|^2. It must stay this far below the squared radius that matters.
 DISTANCE_TOLERANCE = 1e-3
@@ -34,12 +34,14 @@ class Rows:
         dimension: The dimension of the noise. It exceeds d when wide rows are held as coordinates in their own span.
         units: What each column is divided by, if anything. Points passed in and out are in these units.
         grain: For coordinates in a span, the blur that the ties of the original columns call for.
+        columns: The names of the columns, for messages and results.
     """
 
     source: BlockSource
     dimension: int
     units: Floats | None = None
     grain: float = 0.0
+    columns: Names = None
 
     @classmethod
     def of(cls, array: NDArray[Any], dimension: int | None = None) -> Self:
@@ -56,6 +58,12 @@ class Rows:
     def in_units(self, units: Floats) -> Self:
         """The same rows, with each column divided by its unit."""
         return replace(self, units=None if (units == 1).all() else units)
+
+    def draw(self, count: int, rng: np.random.Generator, pool: Indices | None = None) -> Indices:
+        """The positions of up to `count` random rows, in random order, from the `pool` or from all."""
+        return rng.choice(
+            self.n if pool is None else pool, min(count, self.n if pool is None else len(pool)), replace=False
+        )
 
     def take(self, positions: Indices) -> Floats:
         return self.rescale(self.source.take(positions))

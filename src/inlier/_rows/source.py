@@ -6,6 +6,7 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from inlier._progress import report_progress
 from inlier._rows.threads import map_in_threads
 from inlier._types import Block, Floats, Indices
 
@@ -60,7 +61,11 @@ class ArraySource:
             return kernel(self._array[span].astype(self.dtype, copy=False), *(part[..., span] for part in per_row))
 
         n, d = self.shape
-        return map_in_threads(run, _spans(n, min(BLOCK_VALUES // d, MAX_BLOCK_ROWS)))
+        spans = _spans(n, min(BLOCK_VALUES // d, MAX_BLOCK_ROWS))
+        report_progress(0, n)
+        for span, result in zip(spans, map_in_threads(run, spans), strict=True):
+            report_progress(min(span.stop, n), n)
+            yield result
 
     def map_columns(self, kernel: Callable[[Block], T]) -> Iterator[T]:
         def run(span: slice) -> T:

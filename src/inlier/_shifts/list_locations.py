@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from inlier._checks import as_generator, as_optional_scale, as_share
 from inlier._errors import InputValueError, warn_of
+from inlier._frames import labelled
 from inlier._shifts.column import LIKELIHOOD_BINS
 from inlier._shifts.fit import covariance_of
 from inlier._shifts.histogram import CHUNK, histogram
@@ -50,7 +51,8 @@ def list_locations(
         ValueError: If an argument is out of range, or if there are fewer than three finite values.
         TypeError: If `y` or `se` does not hold real numbers.
     """
-    values = as_values(y)
+    given = labelled(y, "y")
+    values = as_values(given.values)
     law, scale, min_share = model = Model(as_noise_law(noise), as_optional_scale(scale, "scale"), as_share(min_share))
     if values.ndim != 1:
         raise InputValueError(f"y must be one column, but has shape {values.shape}. For several, use list_means.")
@@ -72,7 +74,7 @@ def list_locations(
         labels = _labels(values, errors, layout, likelihood, fit, members)
     if not len(locations):
         doubts.append(f"No value is shared by min_share={min_share:g} of the rows.")
-    result = ListLocationsResult(locations, shares, scale or 0.0, labels, tuple(doubts))
+    result = ListLocationsResult(locations, shares, scale or 0.0, labels, tuple(doubts), columns=given.columns)
     warn_of(result.doubts)
     return result
 

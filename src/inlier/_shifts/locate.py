@@ -1,11 +1,13 @@
 """`locate`: the value that most rows share, when the rest were moved before the noise was added."""
 
+from dataclasses import replace
 from typing import Literal
 
 from numpy.typing import ArrayLike
 
 from inlier._checks import as_generator, as_optional_scale, as_share, check_choice
 from inlier._errors import warn_of
+from inlier._frames import labelled
 from inlier._rows import threads_suited_to
 from inlier._shifts.column import locate_column
 from inlier._shifts.noise import NoiseLaw, as_noise_law
@@ -41,11 +43,16 @@ def locate(
         ValueError: If an argument is out of range, or if there are fewer than three finite values.
         TypeError: If `y` or `se` does not hold real numbers.
     """
-    values = as_values(y)
+    given = labelled(y, "y")
+    values = as_values(given.values)
     check_choice(method, "method", ("auto", "fourier"))
     model = Model(as_noise_law(noise), as_optional_scale(scale, "scale"), as_share(min_share))
-    solve = locate_column if values.ndim == 1 else locate_points
+    errors, generator = as_errors(se, values), as_generator(rng)
     with threads_suited_to(values.size):
-        result = solve(values, as_errors(se, values), model, method, as_generator(rng))
+        if values.ndim == 1:
+            result = locate_column(values, errors, model, method, generator)
+        else:
+            result = locate_points(values, errors, given.columns, model, method, generator)
+    result = replace(result, columns=given.columns)
     warn_of(result.doubts)
     return result

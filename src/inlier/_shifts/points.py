@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from inlier._checks import too_few_finite
+from inlier._frames import column_label
 from inlier._rows import Rows
 from inlier._shifts.column import SHARE_TOLERANCE, Estimate, estimate_column
 from inlier._shifts.noise import GaussianNoise, NoiseLaw
 from inlier._shifts.results import LocateResult
 from inlier._shifts.subspace import locate_in_subspace
 from inlier._shifts.values import Model
-from inlier._types import Floats
+from inlier._types import Floats, Names
 
 
 @dataclass(frozen=True)
@@ -43,18 +44,20 @@ class _Evidence:
         return np.minimum(lfdr, 1)
 
 
-def locate_points(Y: Floats, se: Floats | None, model: Model, method: str, rng: np.random.Generator) -> LocateResult:
+def locate_points(
+    Y: Floats, se: Floats | None, columns: Names, model: Model, method: str, rng: np.random.Generator
+) -> LocateResult:
     """Every axis is solved by itself. For Gaussian noise, "auto" then solves the shifted directions jointly."""
     (law, scale, min_share), rows = model, Rows.of(Y)
     broken, counts = rows.non_finite()
     if np.count_nonzero(~broken) < min_share * rows.n:
-        raise too_few_finite(broken, counts, min_share, "y")
+        raise too_few_finite(broken, counts, min_share, "y", columns)
 
     axes = [estimate_column(column, se, model, method, rng) for column in Y.T]
     location, stderr = np.array([(axis.location, axis.stderr) for axis in axes]).T
     common = scale or float(np.median([axis.scale for axis in axes]))
     share, posterior = min(axis.share for axis in axes), None
-    doubts = [f"Column {j}: {doubt}" for j, axis in enumerate(axes) for doubt in axis.doubts][:3]
+    doubts = [f"Column {column_label(j, columns)}: {doubt}" for j, axis in enumerate(axes) for doubt in axis.doubts][:3]
     if method == "auto" and isinstance(law, GaussianNoise) and common:
         joint = locate_in_subspace(rows, se, location, common, scale is not None, rng)
         location, common, share, stderr, posterior = joint

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from inlier._result import Result
 from inlier._text import brief, count_doubts
 from inlier._types import Floats, Indices
 
@@ -21,7 +22,7 @@ class Evidence(Protocol):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class LocateResult:
+class LocateResult(Result):
     """The value that most rows share. Per-row fields are in input order, and NaN where a value is missing.
 
     Attributes:
@@ -77,7 +78,7 @@ class LocateResult:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class ListLocationsResult:
+class ListLocationsResult(Result):
     """Every value that enough rows share, the most common first.
 
     Attributes:

@@ -56,7 +56,7 @@ def find_groups(rows: Rows, min_share: float, rng: np.random.Generator) -> list[
     """Groups that are disjoint or nested, the most clearly separate first."""
     check_least_share(min_share)
     size = sample_size(rows, min(GROUP_SAMPLE_ROWS / min_share, MAX_SAMPLE_ROWS), rows.d / min_share)
-    seen = survey(rows, rng.choice(rows.n, min(size, MAX_SAMPLE_ROWS), replace=False), min_share, MAX_UNIT_RATIO)
+    seen = survey(rows, rows.draw(min(size, MAX_SAMPLE_ROWS), rng), min_share, MAX_UNIT_RATIO)
     group_rows = min_share * seen.drawn
     # Constant columns hold no noise.
     d = rows.dimension if rows.dimension > rows.d else max(int((seen.sample != seen.sample[0]).any(axis=0).sum()), 1)

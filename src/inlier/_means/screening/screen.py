@@ -42,7 +42,7 @@ class Screened(NamedTuple):
 def screen(rows: Rows, eligible: Mask, rng: np.random.Generator, looks: int = LOOKS) -> Screened:
     """Screen the `eligible` rows, at least half of which are good."""
     pool = np.flatnonzero(eligible)
-    positions = rng.choice(pool, min(sample_size(rows, LEAST_SAMPLE, np.inf), len(pool)), replace=False)
+    positions = rows.draw(sample_size(rows, LEAST_SAMPLE, np.inf), rng, pool)
     seen = survey(rows, positions, 0.5, np.inf)
     if (repeated := repeated_majority(seen.sample, seen.drawn)) is not None:
         return _around_repeated(seen, repeated, eligible)

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from inlier._checks import as_generator, as_share
 from inlier._errors import InputValueError, warn_of
-from inlier._models.design import Design, as_predictors, design_of
+from inlier._models.design import Design, design_of, observations
 from inlier._models.lines.listing import list_lines
 from inlier._models.lines.mixture import SPARE_ROWS
 from inlier._models.lines.results import ListRegressionsResult
@@ -39,20 +39,24 @@ def list_regressions(X: ArrayLike, y: ArrayLike, min_share: float = 0.1, *, rng:
     min_share, generator = as_share(min_share), as_generator(rng)
     if min_share < LEAST_MIN_SHARE:
         raise InputValueError(f"min_share is {min_share}, below the limit of {LEAST_MIN_SHARE}. Raise it.")
-    predictors = as_predictors(X)
-    if (d := predictors.shape[1]) > MOST_PREDICTORS:
+    given = observations(X, y)
+    if (d := given.X.shape[1]) > MOST_PREDICTORS:
         raise InputValueError(f"X has {d} columns, and the limit is {MOST_PREDICTORS}. Pass fewer predictors.")
-    design = design_of(predictors, y, min_share, generator)
-    usable_share = len(design.y) / len(design.usable)
-    with threads_suited_to(design.Z.size):
+    with threads_suited_to(given.X.size):
+        design = design_of(given, min_share, generator)
+        usable_share = len(design.y) / len(design.usable)
         lines, labels = list_lines(design.Z, design.y, min_share / usable_share, design.rounding, generator)
 
+    coefs, intercepts = design.in_caller_units(lines.thetas)
     result = ListRegressionsResult(
-        *design.in_caller_units(lines.thetas),
+        coefs,
+        intercepts,
         lines.scales * design.y_unit,
         lines.shares * usable_share,
         design.for_all_rows(labels, -1),
         design.doubts + _doubts(design, labels, min_share),
+        columns=given.columns,
+        _sketch=given.sketch(coefs, intercepts, generator),
     )
     warn_of(result.doubts)
     return result

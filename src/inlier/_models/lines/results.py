@@ -8,12 +8,13 @@ from numpy.typing import ArrayLike
 from inlier._checks import as_numbers
 from inlier._errors import InputValueError
 from inlier._models.design import as_predictors
+from inlier._result import Result
 from inlier._text import brief, count_doubts
 from inlier._types import Floats, Indices
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class ListRegressionsResult:
+class ListRegressionsResult(Result):
     """Every linear model that explains enough of the rows, the largest share first.
 
     Attributes:
@@ -34,13 +35,16 @@ class ListRegressionsResult:
 
     def predict(self, X: ArrayLike) -> Floats:
         """Every model's prediction for every row, of shape (n, m)."""
-        return as_predictors(X, self.coefs.shape[1]) @ self.coefs.T + self.intercepts
+        return as_predictors(X, self.coefs.shape[1], self.columns) @ self.coefs.T + self.intercepts
 
     def pick(self, trusted_X: ArrayLike, trusted_y: ArrayLike) -> int:
         """The index of the model with the least mean absolute error on a few rows that are known to be good."""
         if not len(self.coefs):
             raise InputValueError("The list is empty, so there is no model to pick. Lower min_share.")
-        predictors, responses = as_predictors(trusted_X, self.coefs.shape[1]), as_numbers(trusted_y, "trusted_y")
+        predictors, responses = (
+            as_predictors(trusted_X, self.coefs.shape[1], self.columns),
+            as_numbers(trusted_y, "trusted_y"),
+        )
         if responses.size != len(predictors):
             raise InputValueError(
                 f"trusted_X has {len(predictors)} rows, but trusted_y has shape {responses.shape}. Pass one response "

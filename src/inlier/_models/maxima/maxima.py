@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from inlier._checks import NOTABLE_SHARE, as_generator
 from inlier._errors import InputTypeError, InputValueError, warn_of
-from inlier._models.design import design_of
+from inlier._models.design import design_of, observations
 from inlier._models.maxima.likelihoods import Likelihood, MaximumThenNoise, NoiseThenMaximum
 from inlier._models.maxima.problem import Problem, spread_of
 from inlier._models.maxima.results import MaximumResult
@@ -57,8 +57,9 @@ def max_linear(X: ArrayLike, y: ArrayLike, pieces: int | None = None, *, rng: Se
 
 def _fit(likelihood: Likelihood, X: ArrayLike, y: ArrayLike, pieces: int | None, rng: Seed) -> MaximumResult:
     asked, generator = _as_pieces(pieces), as_generator(rng)
-    design = design_of(X, y, MIN_FINITE_SHARE, generator)
-    with threads_suited_to(design.Z.size):
+    given = observations(X, y)
+    with threads_suited_to(given.X.size):
+        design = design_of(given, MIN_FINITE_SHARE, generator)
         least_scale = max(design.rounding, LEAST_SCALE * max(spread_of(design.y), 1))
         problem = Problem.of(likelihood, design.Z, design.y, least_scale)
         fit = fit_in_stages(problem, asked or MAX_PIECES, asked is not None, generator)
@@ -68,13 +69,17 @@ def _fit(likelihood: Likelihood, X: ArrayLike, y: ArrayLike, pieces: int | None,
     # The likelihood's own scale is too small by the degrees of freedom that the pieces used up.
     good = float(fit.counts.sum())
     scale = found.scale * math.sqrt(max(good, 1) / max(good - found.thetas.size, 1))
+    coefs, intercepts = design.in_caller_units(found.thetas)
     return MaximumResult(
-        *design.in_caller_units(found.thetas),
+        coefs,
+        intercepts,
         scale=float(scale * design.y_unit),
         shares=fit.counts[order] / len(design.usable),
         labels=design.for_all_rows(labels, -1),
         doubts=(*design.doubts, *_doubts(asked, labels, fit.undetermined()[order])),
         _likelihood=likelihood,
+        columns=given.columns,
+        _sketch=given.sketch(coefs, intercepts, generator),
     )
 
 

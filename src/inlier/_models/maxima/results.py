@@ -8,12 +8,13 @@ from numpy.typing import ArrayLike
 from inlier._models.design import as_predictors
 from inlier._models.maxima.likelihoods import Likelihood
 from inlier._models.maxima.problem import BLOCK_ROWS
+from inlier._result import Result
 from inlier._text import brief, count_doubts
 from inlier._types import Floats, Indices
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class MaximumResult:
+class MaximumResult(Result):
     """Linear pieces whose maximum is the response, the one with the most rows first.
 
     Attributes:
@@ -38,7 +39,7 @@ class MaximumResult:
 
         For `max_affine` that is the highest piece. For `max_linear` it is higher still wherever pieces are close.
         """
-        predictors = as_predictors(X, self.coefs.shape[1])
+        predictors = as_predictors(X, self.coefs.shape[1], self.columns)
         expected = np.empty(len(predictors))
         with np.errstate(over="ignore", invalid="ignore"):
             for start in range(0, len(predictors), BLOCK_ROWS):

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inlier._checks import as_generator, as_numbers, as_optional_scale, as_share
+from inlier._checks import as_generator, as_optional_scale, as_share
 from inlier._errors import warn_of
-from inlier._models.design import Design, as_predictors, design_of
+from inlier._models.design import Design, Observations, design_of, observations
 from inlier._models.regression.gross import gross_fit
 from inlier._models.regression.plane import Plane
 from inlier._models.regression.regional import regional_fit
@@ -16,7 +16,7 @@ from inlier._rows import threads_suited_to
 from inlier._shifts.column import SHARE_TOLERANCE
 from inlier._shifts.noise import NoiseLaw, as_noise_law
 from inlier._shifts.values import Model
-from inlier._types import Floats, Seed
+from inlier._types import Seed
 
 # With fewer rows, the residuals show the fit's own errors more than the law of the shifts.
 LEAST_ROWS, LEAST_ROWS_PER_PARAMETER = 100, 10
@@ -49,11 +49,11 @@ def regress(
         TypeError: If `X` or `y` does not hold real numbers.
     """
     model = Model(as_noise_law(noise), as_optional_scale(scale, "scale"), as_share(min_share))
-    predictors, response, generator = as_predictors(X), as_numbers(y, "y"), as_generator(rng)
-    with threads_suited_to(predictors.size):
-        design = design_of(predictors, response, model.min_share, generator)
+    given, generator = observations(X, y), as_generator(rng)
+    with threads_suited_to(given.X.size):
+        design = design_of(given, model.min_share, generator)
         design, plane = _fit(design, model._replace(scale=model.scale and model.scale / design.y_unit), generator)
-        result = _result(predictors, response.reshape(-1), design, plane, model)
+        result = _result(given, design, plane, model, generator)
     warn_of(result.doubts)
     return result
 
@@ -70,18 +70,18 @@ def _fit(design: Design, model: Model, rng: np.random.Generator) -> tuple[Design
     return design, regional_fit(design, plane, tightest, model, rng)
 
 
-def _result(X: Floats, y: Floats, design: Design, plane: Plane, model: Model) -> RegressResult:
+def _result(given: Observations, design: Design, plane: Plane, model: Model, rng: np.random.Generator) -> RegressResult:
     coefs, intercepts = design.in_caller_units(np.vstack([plane.theta, plane.rivals]))
     mapping = design.to_caller / design.y_unit
     errors = design.y_unit * np.sqrt(np.vecdot(mapping @ plane.covariance, mapping).clip(0))
     weights = design.for_all_rows(plane.weights, 0)
     with np.errstate(all="ignore"):
-        fitted = X @ coefs[0] + intercepts[0]
-        residuals = y - fitted
+        fitted = given.X @ coefs[0] + intercepts[0]
+        residuals = given.y - fitted
     share, doubts = float(weights.mean()), list(design.doubts)
     if len(plane.rivals):
         doubts.append("The answer is ambiguous: about as many rows follow another plane. See alternatives.")
-    elif share < model.min_share - SHARE_TOLERANCE - 1 / np.sqrt(len(y)):
+    elif share < model.min_share - SHARE_TOLERANCE - 1 / np.sqrt(len(weights)):
         remedy = f"Is scale={model.scale:g} too small?" if model.scale else "Use list_regressions to see each."
         doubts.append(f"Only {share:.0%} of the rows follow one plane, below min_share={model.min_share:g}. {remedy}")
     if share < 1 and plane.scale <= design.rounding and np.abs(plane.theta[1:]).max(initial=0) <= design.rounding:
@@ -99,4 +99,6 @@ def _result(X: Floats, y: Floats, design: Design, plane: Plane, model: Model) ->
         outliers=weights < 0.5,
         doubts=tuple(doubts),
         alternatives=np.c_[coefs, intercepts][1:],
+        columns=given.columns,
+        _sketch=given.sketch(coefs, intercepts, rng),
     )

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 from inlier._models.design import as_predictors
+from inlier._result import Result
 from inlier._text import brief, count_doubts
 from inlier._types import Floats, Mask
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class RegressResult:
+class RegressResult(Result):
     """The plane that the unmoved rows follow.
 
     Attributes:
@@ -43,7 +44,7 @@ class RegressResult:
 
     def predict(self, X: ArrayLike) -> Floats:
         """The expected response of an unmoved row at each row of `X`."""
-        return as_predictors(X, len(self.coef)) @ self.coef + self.intercept
+        return as_predictors(X, len(self.coef), self.columns) @ self.coef + self.intercept
 
     def __repr__(self) -> str:
         return (

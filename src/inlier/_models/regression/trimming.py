@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from inlier._models.design import Design
+from inlier._models.lines.list_regressions import LEAST_MIN_SHARE, MOST_PREDICTORS
+from inlier._models.lines.listing import list_lines
 from inlier._models.regression.indices import telling_indices
 from inlier._models.regression.partition import best_split
 from inlier._models.regression.plane import refit, restraint
@@ -17,6 +19,8 @@ STEP_WORK, LEAST_STARTS, MOST_STARTS = 3e6, 12, 400
 STEPS, FINALISTS = 3, 4
 # How many numbers of rows to keep are tried for each finalist.
 SIZES = 6
+# Below this share, trimming alone seldom finds the good rows, and the list of every line supplies more starts.
+MAJORITY = 0.45
 # In deviations. Rows are kept out to this at least, so that trimming does not narrow the noise itself.
 KEPT_DEVIATIONS = 3.0
 
@@ -41,7 +45,10 @@ def trimmed_start(design: Design, least_rows: float, deviation: float | None, rn
     least = min(int(np.ceil(share * size + (1 - share) * (p + 0.5))), size)
     restraints = restraint(Z)
 
-    thetas = _concentrated(Z, y, _starts(design, Z, y, restraints, rng), least, restraints)
+    starts = _starts(design, Z, y, restraints, rng)
+    if least_rows < MAJORITY * m and p <= MOST_PREDICTORS and least_rows >= LEAST_MIN_SHARE * m:
+        starts = np.vstack([starts, list_lines(design.Z, design.y, least_rows / m, design.rounding, rng).lines.thetas])
+    thetas = _concentrated(Z, y, starts, least, restraints)
     distances = np.abs(y - thetas @ Z)
     ordered = np.sort(distances, axis=1)
     # A plane through a tight group of bad rows may be the tightest for half of the rows, but not for more.

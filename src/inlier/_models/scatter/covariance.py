@@ -15,6 +15,7 @@ from inlier._models.scatter.overlap import resolve_overlap
 from inlier._models.scatter.proposal import Subsample, propose
 from inlier._models.scatter.results import CovarianceResult, mahalanobis
 from inlier._rows import LARGEST_VALUE, Rows, is_usable, threads_suited_to
+from inlier._sketch import sketch_of_rows
 from inlier._types import Seed
 
 # Each d x d matrix then takes 128 MB, the subsample 0.5 GB, and the search holds a few of each.
@@ -79,24 +80,25 @@ def _covariance(rows: Rows, min_share: float, rng: np.random.Generator) -> Covar
             f"Pass at least {ROWS_PER_DIMENSION * shape.rank}, or fewer columns."
         )
     distances, rivals = mahalanobis(rows, mean, shape.whitening), np.reshape(found.rivals, (-1, rows.d))
-    return CovarianceResult(
-        mean, matrix, shape.rank, distances, weights < 0.5, share, tuple(doubts), rivals, shape.whitening
-    )
+    outliers = weights < 0.5
+    sketch = sketch_of_rows(rows, np.where(outliers, -1, 0), np.vstack([mean, rivals]), rng)
+    fields = mean, matrix, shape.rank, distances, outliers, share, tuple(doubts), rivals, shape.whitening
+    return CovarianceResult(*fields, columns=rows.columns, _sketch=sketch)
 
 
 def _draw(rows: Rows, min_share: float, rng: np.random.Generator) -> tuple[Subsample, list[str]]:
     """The subsample, and any doubt about broken rows. They are counted only if it holds enough to matter."""
     wanted = sample_size(rows, np.clip(SAMPLE_PER_COLUMN * rows.d, LEAST_SAMPLE, LARGE_SAMPLE), np.inf)
     drawn = max(wanted, min(LEAST_PER_COLUMN * rows.d, rows.n))
-    positions = rng.choice(rows.n, drawn, replace=False)
+    positions = rows.draw(drawn, rng)
     sample = rows.take(positions).astype(np.float64, copy=False)
     usable, doubts = is_usable(sample), []
     if np.mean(~usable) > min(NOTABLE_SHARE, 1 - min_share) / 2:
         broken, counts = rows.non_finite()
         if np.count_nonzero(~broken) < min_share * rows.n:
-            raise too_few_finite(broken, counts, min_share)
+            raise too_few_finite(broken, counts, min_share, "X", rows.columns)
         if broken.mean() > NOTABLE_SHARE and broken.sum() > 1:
-            doubts.append(f"{describe_non_finite(broken, counts)}. They were counted as bad.")
+            doubts.append(f"{describe_non_finite(broken, counts, 'X', rows.columns)}. They were counted as bad.")
     if usable.sum() <= rows.d:
         raise _too_few_rows(
             int(usable.sum()), rows.d, f"rows that are finite and below {LARGEST_VALUE[sample.dtype]:g}"

@@ -8,13 +8,14 @@ from numpy.typing import ArrayLike
 
 from inlier._checks import as_rows
 from inlier._errors import InputValueError
+from inlier._result import Result
 from inlier._rows import Rows, threads_suited_to
 from inlier._text import brief, count_doubts
 from inlier._types import Floats, Mask
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class CovarianceResult:
+class CovarianceResult(Result):
     """The mean and covariance of the good rows.
 
     Attributes:
@@ -47,7 +48,7 @@ class CovarianceResult:
 
     def distances_of(self, X_new: ArrayLike | Rows) -> Floats:
         """What `distances` would be for other rows."""
-        rows = as_rows(X_new, "X_new")
+        rows = as_rows(X_new, "X_new", self.columns)
         if rows.d != len(self.mean):
             raise InputValueError(
                 f"X_new has {rows.d} columns, but the fit had {len(self.mean)}. Pass the same columns, in order."
