@@ -1,5 +1,6 @@
 """`mean`: the mean of a good majority."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -11,6 +12,9 @@ from inlier._means.admission import admit
 from inlier._means.grouping.groups import find_groups, rival_groups
 from inlier._means.papers.filter import spectral_filter
 from inlier._means.results import MeanResult
+from inlier._means.scoring.judge import appoint_judge
+from inlier._means.screening.codes import BASIS_ROWS, coding_basis
+from inlier._means.screening.gauge import Cuts, Gauge
 from inlier._means.screening.screen import Screened, screen
 from inlier._numerics.columns import safe_unit
 from inlier._rows import Rows, threads_suited_to
@@ -68,9 +72,9 @@ def _mean(given: Rows, min_share: float, sigma: float | None, method: str, rng: 
                 doubts.append(f"sigma={sigma:g} may be too small: the rows that look good have {screened.sigma:.3g}.")
     elif sigma is None:
         found = screen(rows, np.ones(rows.n, bool), rng)
-        found = _filtered(rows, np.ones(rows.n), min_share, found.sigma, rng) if found.sigma else found
+        found = _filtered(rows, min_share, found.sigma, rng) if found.sigma else found
     else:
-        found = _filtered(rows, np.ones(rows.n), min_share, sigma, rng)
+        found = _filtered(rows, min_share, sigma, rng)
 
     outliers, share = found.weights < 0.5, float(found.weights.mean())
     if rivals:
@@ -80,11 +84,11 @@ def _mean(given: Rows, min_share: float, sigma: float | None, method: str, rng: 
     if method == "auto" and share < min_share - SHARE_TOLERANCE:
         doubts.append(f"Only {share:.1%} of the rows look good, which is less than min_share={min_share:g}.")
     centres = np.vstack([rows.mean(found.weights, found.near), *rivals])
-    points = lift(centres)
-    scores = np.nan_to_num(found.distances.astype(np.float64), nan=np.inf, posinf=np.inf)
-    scores[outliers] += scores[~outliers].max()
+    judge, points = appoint_judge(rows, found, rng), centres
+    if rows.d < given.d:
+        judge, points = judge.lifted(lift, centres)
     sketch = sketch_of_rows(rows, np.where(outliers, -1, 0), centres, rng)
-    fields = points[0], found.sigma, share, found.weights, scores, outliers, tuple(doubts), points[1:]
+    fields = points[0], found.sigma, share, found.weights, outliers, tuple(doubts), points[1:], judge, found.readings
     return MeanResult(*fields, columns=given.columns, _sketch=sketch)
 
 
@@ -98,7 +102,7 @@ def _automatic(rows: Rows, min_share: float, rng: np.random.Generator) -> tuple[
     found = screen(rows, eligible, rng)
     share = found.weights.mean()
     if min_share == 0.5 and abs(share - 0.5) <= SHARE_TOLERANCE:
-        rest = (found.weights < 0.5) & np.isfinite(found.distances)
+        rest = (found.weights < 0.5) & found.readings.intact
         if rest.mean() >= 0.5 - SHARE_TOLERANCE:
             other = screen(rows, rest, rng)
             if other.weights.mean() >= 0.5 - SHARE_TOLERANCE:
@@ -108,15 +112,36 @@ def _automatic(rows: Rows, min_share: float, rng: np.random.Generator) -> tuple[
 
 def _certified(rows: Rows, found: Screened, min_share: float, sigma: float, rng: np.random.Generator) -> Screened:
     """The filter's bound holds from any start that has lost no more than the bad share."""
-    start = found.weights if found.weights.mean() >= min_share - SHARE_TOLERANCE else np.ones(rows.n)
-    filtered = _filtered(rows, start, min_share, sigma, rng)
-    return found._replace(weights=filtered.weights, near=filtered.near, sigma=filtered.sigma)
+    is_sound = found.weights.mean() >= min_share - SHARE_TOLERANCE
+    start = found.weights if is_sound else np.ones(rows.n)
+    weights, near, deviation = _filter(rows, start, min_share, sigma, rng)
+    found = found._replace(weights=weights, near=near, sigma=deviation)
+    return found if is_sound else _without_cuts(found)
 
 
-def _filtered(rows: Rows, start: Floats, min_share: float, sigma: float, rng: np.random.Generator) -> Screened:
+def _without_cuts(found: Screened) -> Screened:
+    gauge = found.cuts[0].gauge
+    cuts = Cuts.lenient(replace(gauge, clump_radii=np.zeros(len(gauge.clumps))))
+    return found._replace(cuts=(cuts,), uncut=found.readings.intact)
+
+
+def _filtered(rows: Rows, min_share: float, sigma: float, rng: np.random.Generator) -> Screened:
+    """The filter's verdict alone, with the rows measured against those that it keeps."""
+    weights, near, deviation = _filter(rows, np.ones(rows.n), min_share, sigma, rng)
+    unit = safe_unit(sigma)
+    good = rows.take(rows.draw(BASIS_ROWS, rng, np.flatnonzero(weights >= weights.max() / 2)))
+    gauge = Gauge.round(np.full(rows.d, unit), near / unit, sigma / unit)
+    gauge = replace(gauge, basis=coding_basis(rows, (good - near) / unit))
+    readings = gauge.read(rows)
+    return Screened(weights, near, deviation, readings, (Cuts.lenient(gauge),), readings.intact)
+
+
+def _filter(
+    rows: Rows, start: Floats, min_share: float, sigma: float, rng: np.random.Generator
+) -> tuple[Floats, Floats, float]:
     unit = safe_unit(sigma)
     scaled = rows.in_units(np.full(rows.d, unit))
     if (filtered := spectral_filter(scaled, start, min_share, sigma / unit, rng)) is None:
         raise sigma_too_small(sigma, min_share)
     weights, centre, deviation = filtered
-    return Screened(weights, scaled.radii(centre) / (sigma / unit), centre * unit, deviation * unit)
+    return weights, centre * unit, deviation * unit

@@ -1,13 +1,19 @@
 """What `mean` and `list_means` return."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from inlier._checks import as_rows
 from inlier._errors import InputValueError
 from inlier._frames import in_fitted_order, labelled
+from inlier._means.scoring.judge import Judge
+from inlier._means.scoring.scores import ranked
+from inlier._means.screening.gauge import Readings
 from inlier._result import Result
+from inlier._rows import Rows
 from inlier._text import brief, count_doubts
 from inlier._types import Floats, Indices, Mask
 
@@ -21,7 +27,6 @@ class MeanResult(Result):
         sigma: The good rows' largest standard deviation in any direction.
         share: The estimated share of rows that is good.
         weights: Each row's weight in `mean`, from 0 (rejected) to 1.
-        scores: Each row's suspicion. Every outlier scores above every other row.
         outliers: Whether each row is more likely bad than good.
         doubts: Reasons to distrust the answer, as plain sentences.
         alternatives: Other means that the data support about as well, of shape (m, d).
@@ -31,10 +36,32 @@ class MeanResult(Result):
     sigma: float
     share: float
     weights: Floats
-    scores: Floats
     outliers: Mask
     doubts: tuple[str, ...]
     alternatives: Floats
+    _judge: Judge
+    _readings: Readings
+
+    @cached_property
+    def scores(self) -> Floats:
+        """Each row's suspicion, computed on first use. Every outlier scores above every other row."""
+        return ranked(self._readings, self.outliers, self._readings.distances[~self.outliers].max())
+
+    def scores_of(self, X_new: ArrayLike | Rows) -> Floats:
+        """The suspicion of new rows, on the scale of `scores`. Each is compared with the fitted rows alone."""
+        return ranked(*self._hear(X_new), self._readings.distances[~self.outliers].max())
+
+    def outliers_of(self, X_new: ArrayLike | Rows) -> Mask:
+        """Which new rows the fitted cuts reject."""
+        return self._hear(X_new)[1]
+
+    def _hear(self, X_new: ArrayLike | Rows) -> tuple[Readings, Mask]:
+        rows = as_rows(X_new, "X_new", self.columns)
+        if rows.d != len(self.mean):
+            raise InputValueError(
+                f"X_new has {rows.d} columns, but the fitted rows had {len(self.mean)}. Pass the same columns."
+            )
+        return self._judge.hear(rows)
 
     def __repr__(self) -> str:
         return (

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inlier._means.screening.codes import coding_basis
 from inlier._means.screening.confirmation import confirm
+from inlier._means.screening.gauge import Cuts, Gauge, Readings
 from inlier._means.screening.overlap import resolve_overlap
 from inlier._means.screening.proposal import LEAKY_DEVIATIONS, Proposal, propose
 from inlier._means.screening.repeats import repeated_majority
@@ -28,14 +30,19 @@ class Screened(NamedTuple):
 
     Attributes:
         weights: Each row's chance of being good.
-        distances: Each row's Mahalanobis distance from the good rows; not finite for a broken row.
         near: A point among the good rows.
+        cuts: Those of each look, the last first. The `readings` are from its gauge.
+        uncut: The rows that pass all the `cuts`. Some may have lost their weight for another reason.
+        blur: The distance, in the gauge's units, below which rows are alike merely because their columns have ties.
     """
 
     weights: Floats
-    distances: Floats
     near: Floats
     sigma: float
+    readings: Readings
+    cuts: tuple[Cuts, ...]
+    uncut: Mask
+    blur: float = 0.0
     has_majority: bool = True
 
 
@@ -47,23 +54,26 @@ def screen(rows: Rows, eligible: Mask, rng: np.random.Generator, looks: int = LO
     if (repeated := repeated_majority(seen.sample, seen.drawn)) is not None:
         return _around_repeated(seen, repeated, eligible)
     seen, proposal = _propose_in_settled_units(seen, len(pool), rng)
-    verdict = confirm(seen, proposal, eligible, rng)
+    core = proposal.core
     if looks > 1 and seen.drawn < len(pool) and any(len(clump.rows) <= SMALL_CLUMP_ROWS for clump in proposal.clumps):
-        return screen(rows, verdict.kept, rng, looks - 1)
-    distances = verdict.distances
-    core, near = proposal.core, proposal.core.centre * seen.units
+        kept, _, cuts, uncut = confirm(seen, proposal, eligible, np.empty((0, rows.d)), rng)
+        found = screen(rows, kept, rng, looks - 1)
+        return found._replace(cuts=(*found.cuts, cuts), uncut=found.uncut & uncut)
+    verdict = confirm(seen, proposal, eligible, coding_basis(rows, core.centred), rng)
+    readings, near = verdict.readings, core.centre * seen.units
+    record = readings, (verdict.cuts,), verdict.uncut, float(np.linalg.norm(seen.blur))
 
     # Weights serve better than cuts where the rows are Gaussian balls that overlap.
     attempts = [verdict.kept]
     if proposal.is_leaky:
         limit = np.hypot(LEAKY_DEVIATIONS, np.sqrt(rows.dimension)) + 4
-        attempts.insert(0, verdict.kept | (eligible & ~verdict.in_clump & (distances < limit)))
+        attempts.insert(0, verdict.kept | (eligible & ~readings.in_clump & (readings.distances < limit)))
     for attempt in attempts:
         sampled = core if attempt is verdict.kept else core.of(attempt[seen.positions])
         if overlap := resolve_overlap(seen.rows, attempt, sampled, rng):
-            return Screened(overlap.weights, distances, near, overlap.deviation * seen.units.max())
+            return Screened(overlap.weights, near, overlap.deviation * seen.units.max(), *record)
     sigma = seen.deviation(proposal.kept, rng) if np.ptp(seen.units) else core.sigma * seen.units[0]
-    return Screened(verdict.kept.astype(np.float64), distances, near, sigma, proposal.has_majority)
+    return Screened(verdict.kept.astype(np.float64), near, sigma, *record, proposal.has_majority)
 
 
 def _propose_in_settled_units(seen: Survey, population: int, rng: np.random.Generator) -> tuple[Survey, Proposal]:
@@ -81,6 +91,7 @@ def _propose_in_settled_units(seen: Survey, population: int, rng: np.random.Gene
 
 
 def _around_repeated(seen: Survey, repeated: Floats, eligible: Mask) -> Screened:
-    radii = seen.rows.radii(repeated)
-    kept = eligible & (radii <= rounding_of(repeated, seen.sample.dtype))
-    return Screened(kept.astype(np.float64), radii, repeated * seen.units, 0.0)
+    cuts = Cuts(Gauge.round(seen.units, repeated, 1.0), np.r_[rounding_of(repeated, seen.sample.dtype), np.inf])
+    readings = cuts.gauge.read(seen.rows)
+    uncut = ~cuts.rejects(readings)
+    return Screened((eligible & uncut).astype(np.float64), repeated * seen.units, 0.0, readings, (cuts,), uncut)

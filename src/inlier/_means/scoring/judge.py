@@ -1,0 +1,48 @@
+"""What a result keeps in order to judge rows that it has not seen."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from inlier._means.scoring.precedents import Precedents, gather_precedents
+from inlier._means.screening.gauge import Cuts, Readings
+from inlier._means.screening.screen import Screened
+from inlier._rows import Rows
+from inlier._types import Floats, Mask
+
+
+class Judge(NamedTuple):
+    """A row is an outlier if any of the `rules` rejects it. The first one's gauge is the one that scores use."""
+
+    rules: tuple[Cuts | Precedents, ...]
+
+    def hear(self, rows: Rows) -> tuple[Readings, Mask]:
+        """What is measured of the rows, and which are outliers."""
+        first, *others = self.rules
+        readings = first.gauge.read(rows)
+        outliers = first.rejects(readings)
+        for rule in others:
+            outliers |= rule.rejects(rule.gauge.read(rows))
+        return readings, outliers
+
+    def lifted(self, lift: Callable[[Floats], Floats], points: Floats) -> tuple["Judge", Floats]:
+        """This judge of coordinates in a span, and some `points`, taken to the original columns in one pass."""
+        gauges = [rule.gauge for rule in self.rules]
+        parts = [np.vstack([np.zeros(len(g.centre)), g.centre, g.vectors]) * g.units for g in gauges]
+        stacked = lift(np.vstack([points, *parts]))
+        points, *parts = np.split(stacked, np.cumsum([len(part) for part in [points, *parts[:-1]]]))
+        rules = []
+        for rule, part in zip(self.rules, parts, strict=True):
+            part /= rule.gauge.units[0]
+            part[2:] -= part[0]
+            rules.append(rule._replace(gauge=rule.gauge.moved(part[1], part[2:])))
+        return Judge(tuple(rules)), points.copy()
+
+
+def appoint_judge(rows: Rows, found: Screened, rng: np.random.Generator) -> Judge:
+    """The cuts, and precedents for the outliers that they do not account for."""
+    outliers = found.weights < 0.5
+    if not (outliers & found.uncut).any():
+        return Judge(found.cuts)
+    return Judge((*found.cuts, gather_precedents(rows, found.cuts[0].gauge, found.uncut, outliers, rng)))
