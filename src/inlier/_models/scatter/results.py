@@ -1,6 +1,6 @@
 """What `covariance` returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from inlier._checks import as_rows
 from inlier._errors import InputValueError
+from inlier._models.scatter.ellipsoid import Ellipsoid
 from inlier._result import Result
 from inlier._rows import Rows, threads_suited_to
 from inlier._text import brief, count_doubts
@@ -66,3 +67,19 @@ class CovarianceResult(Result):
 def mahalanobis(rows: Rows, mean: Floats, whitening: Floats) -> Floats:
     (squared,) = rows.measure(mean, whitening, lambda _, whitened: [np.einsum("kn,kn->n", whitened, whitened)])
     return np.sqrt(np.where(np.isnan(squared), np.inf, squared), dtype=np.float64)
+
+
+def about_zero(result: CovarianceResult, rows: Rows) -> CovarianceResult:
+    """`result` with the good rows' second moments about 0 in place of their covariance."""
+    zero, moments = np.zeros(rows.d), result.covariance + np.outer(result.mean, result.mean)
+    sizes = np.sqrt(moments.diagonal())
+    rounding = np.finfo(rows.source.dtype).eps * np.where(sizes > 0, sizes, 1)
+    _, whitening, rank, _ = Ellipsoid.of(zero, moments, int(np.count_nonzero(~result.outliers)), rounding)
+    distances = mahalanobis(rows, zero, whitening)
+    return replace(result, mean=zero, covariance=moments, rank=rank, distances=distances, _whitening=whitening)
+
+
+def log_densities(result: CovarianceResult, X: ArrayLike | Rows) -> Floats:
+    """Each row's under the fitted Gaussian, which is as thin as rounding in the directions that it does not span."""
+    normaliser = np.linalg.slogdet(result._whitening).logabsdet - len(result.mean) * np.log(2 * np.pi) / 2
+    return normaliser - np.square(result.distances_of(X)) / 2

@@ -1,0 +1,45 @@
+"""scikit-learn's outlier detector, over any measure of suspicion."""
+
+import numbers
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+from sklearn.base import OutlierMixin
+
+from inlier._errors import InputValueError
+from inlier._types import Floats, Indices, Mask
+from inlier.estimators._base import Estimator, Table
+
+# About the three-sigma rule's, on one side. scikit-learn's checks require that a detector flag some row of clean data.
+FALSE_ALARM_RATE = 0.001
+
+
+class Detector(OutlierMixin, Estimator, ABC):
+    """The threshold is set among the good rows alone, so the share of bad rows need not be known."""
+
+    false_alarm_rate: float
+
+    def score_samples(self, X: Table) -> Floats:
+        """Each row's normality: lower is more suspect, and a row that holds NaN or inf has -inf."""
+        return -self._suspicion(self._checked(X))
+
+    def decision_function(self, X: Table) -> Floats:
+        """`score_samples` less `offset_`, which is negative for an outlier."""
+        return self.score_samples(X) - self.offset_
+
+    def predict(self, X: Table) -> Indices:
+        """1 for an inlier and -1 for an outlier."""
+        return np.where(self.decision_function(X) >= 0, 1, -1)
+
+    @abstractmethod
+    def _suspicion(self, given: Any) -> Floats: ...
+
+    def _check_rate(self) -> None:
+        if not (isinstance(self.false_alarm_rate, numbers.Real) and 0 <= float(self.false_alarm_rate) < 1):
+            raise InputValueError(
+                f"false_alarm_rate is {self.false_alarm_rate!r}, but must lie in [0, 1). Pass a fraction, such as 0.01."
+            )
+
+    def _set_offset(self, suspicion: Floats, is_good: Mask) -> None:
+        self.offset_ = -float(np.quantile(suspicion[is_good], 1 - self.false_alarm_rate))
