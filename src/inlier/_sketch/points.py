@@ -30,7 +30,8 @@ class PointSketch(NamedTuple):
         points: Their coordinates, of shape (rows, k). NaN for a row that holds NaN.
         remainders: Their distances from the first centre in the directions that the coordinates leave out.
         centres: The centres' coordinates.
-        basis: The map (k, d) from an offset in the columns to one in the coordinates.
+        basis: The k orthonormal directions, of shape (k, d).
+        units: What each column was divided by first.
         total: The number of rows in the input.
         rejected: How many of those were rejected.
     """
@@ -41,6 +42,7 @@ class PointSketch(NamedTuple):
     remainders: Floats
     centres: Floats
     basis: Floats
+    units: Floats
     total: int
     rejected: int
 
@@ -52,7 +54,7 @@ def sketch_of_rows(rows: Rows, labels: Indices, centres: Floats, rng: np.random.
     positions = _draw(rows, labels, rejected, rng)
     sample, labels = np.asarray(rows.take(positions), float), labels[positions].astype(np.intp)
     if rows.d <= MOST_DIRECTIONS:
-        reduced = sample, np.zeros(len(sample)), np.array(centres, float), np.eye(rows.d)
+        reduced = sample, np.zeros(len(sample)), np.array(centres, float), np.eye(rows.d), np.ones(rows.d)
     else:
         reduced = _reduce(sample, labels, centres)
     return PointSketch(positions, labels, *reduced, rows.n, len(rejected))
@@ -80,24 +82,24 @@ def _draw(rows: Rows, labels: Indices, rejected: Indices, rng: np.random.Generat
     return np.concatenate([kept, rows.draw(max(count - len(kept), round(REJECTED_SHARE * count)), rng, rejected)])
 
 
-def _reduce(sample: Floats, labels: Indices, centres: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+def _reduce(sample: Floats, labels: Indices, centres: Floats) -> tuple[Floats, Floats, Floats, Floats, Floats]:
     spreads = column_spreads(sample, labels, centres)
     # A column in large units must not drown the others, nor a nearly constant one be blown up.
     units = np.maximum(spreads, np.median(spreads))
     origin = centres[0] if len(centres) else np.zeros(len(units))
     offsets, marks = standardised(sample, origin, units), standardised(centres, origin, units)
     directions = [
-        _leading_directions(marks[1:], CENTRE_DIRECTIONS),
-        _leading_directions(offsets[labels < 0], REJECTED_DIRECTIONS),
-        _leading_directions(offsets[np.flatnonzero(labels >= 0)[:SPREAD_ROWS]], SPREAD_DIRECTIONS),
+        leading_directions(marks[1:], CENTRE_DIRECTIONS),
+        leading_directions(offsets[labels < 0], REJECTED_DIRECTIONS),
+        leading_directions(offsets[np.flatnonzero(labels >= 0)[:SPREAD_ROWS]], SPREAD_DIRECTIONS),
     ]
     basis = np.linalg.qr(np.hstack(directions))[0]
     points = offsets @ basis
     remainders = np.sqrt(np.maximum(np.vecdot(offsets, offsets) - np.vecdot(points, points), 0))
-    return points, remainders, marks @ basis, basis.T / units
+    return points, remainders, marks @ basis, basis.T, units
 
 
-def _leading_directions(offsets: Floats, count: int) -> Floats:
+def leading_directions(offsets: Floats, count: int) -> Floats:
     """As columns, up to `count` directions along which most `offsets` point. Each has one vote, however long."""
     squares = np.vecdot(offsets, offsets)
     if not (has_direction := squares > 1 / FARTHEST).all():
