@@ -33,6 +33,12 @@ def groups(seed=0):
     return np.random.default_rng(seed).standard_normal((N, 3)) + 15 * GROUP[:, None], None
 
 
+def minority():
+    """A third of the rows are a tight cloud inside wide junk."""
+    rng = np.random.default_rng(0)
+    return np.where(GROUP[:, None] == 0, rng.standard_normal((N, 3)), rng.uniform(-50, 50, (N, 3))), None
+
+
 def values(seed=0):
     return 0.5 + 2 * cloud(seed)[0][:, :1], None
 
@@ -60,7 +66,7 @@ def hinge():
     ("estimator", "make", "name", "wrong", "right"),
     [
         (RobustMean(method="filter"), cloud, "sigma", [100], 1),
-        (RobustCovariance(), cloud, "min_share", [1], 0.5),
+        (RobustCovariance(), minority, "min_share", [0.9], 0.2),
         (ListMeans(), groups, "min_share", [0.9], 0.2),
         (RobustLocation(), values, "scale", [1.4, 3], 2),
         (RobustLocation(), values, "noise", ["laplace"], "gaussian"),
@@ -94,12 +100,18 @@ class TestDetectors:
 
     def test_the_rate_is_a_share_of_the_good_rows(self, kind):
         flagged = kind(false_alarm_rate=0.1).fit_predict(cloud()[0]) == -1
-        assert flagged[~IS_BAD].mean() == pytest.approx(0.1, abs=0.005)
+        assert flagged[~IS_BAD].mean() == pytest.approx(0.1, abs=0.01)
 
     @pytest.mark.parametrize("rate", [-0.1, 1, "auto"])
     def test_a_bad_rate_is_named(self, kind, rate):
         with pytest.raises(ValueError, match="false_alarm_rate"):
             kind(false_alarm_rate=rate).fit(cloud()[0])
+
+
+def test_the_rate_holds_for_new_rows_with_few_rows_a_column():
+    fitted, new = np.random.default_rng(0).standard_normal((2, 400, 40))
+    flagged = RobustCovariance(false_alarm_rate=0.05).fit(fitted).predict(new) == -1
+    assert flagged.mean() == pytest.approx(0.05, abs=0.035)
 
 
 @pytest.mark.parametrize("clusterer", [ListMeans(), ListLocations(column=1)], ids=repr)

@@ -51,10 +51,10 @@ class Estimator(BaseEstimator):
             self._match_columns(rows.d, rows.columns, reset)
             return X if isinstance(X, Rows) else given
         values = self._array(given.values, "X", ensure_min_samples=2 if reset else 1)
-        if given.columns and given.columns != tuple(map(str, getattr(X, "columns", ()))):
-            self._match_columns(values.shape[1], given.columns, reset)
-        else:
+        if given.columns is None or _is_plain_pandas(X, values.shape[1]):
             validate_data(self, X if given.columns else values, reset=reset, skip_check_array=True)
+        else:
+            self._match_columns(values.shape[1], given.columns, reset)
         return Labelled(values, given.columns)
 
     def _checked_target(self, y: ArrayLike | None) -> Any:
@@ -69,12 +69,13 @@ class Estimator(BaseEstimator):
         return check_array(values, ensure_all_finite=False, estimator=self, input_name=name, **requirements)
 
     def _match_columns(self, width: int, columns: Names, reset: bool) -> None:
-        """`validate_data` for what it cannot read: rows stored elsewhere, and a column of lists, which is several."""
+        """`validate_data` for what it cannot read: stored rows, columns of lists and, in version 1.6, polars 2."""
         if reset:
             self.n_features_in_ = width
-            vars(self).pop("feature_names_in_", None)
             if columns:
                 self.feature_names_in_ = np.array(columns, object)
+            elif hasattr(self, "feature_names_in_"):
+                del self.feature_names_in_
         elif width != self.n_features_in_:
             raise InputValueError(
                 f"X has {width} features, but {type(self).__name__} is expecting {self.n_features_in_}. Pass the "
@@ -82,6 +83,11 @@ class Estimator(BaseEstimator):
             )
         elif columns and columns != tuple(getattr(self, "feature_names_in_", columns)):
             raise InputValueError("X has other columns than were fitted. Pass the same ones, in the same order.")
+
+
+def _is_plain_pandas(X: Any, width: int) -> bool:
+    """Whether `X` is a pandas frame with one column for each feature."""
+    return hasattr(X, "iloc") and X.shape[1:] == (width,)
 
 
 def _is_stored_elsewhere(X: object) -> bool:

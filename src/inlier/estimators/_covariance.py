@@ -8,7 +8,7 @@ from sklearn.covariance import EmpiricalCovariance
 from inlier._checks import as_rows, as_share
 from inlier._errors import InputValueError
 from inlier._models.scatter.covariance import covariance
-from inlier._models.scatter.results import CovarianceResult, about_zero, log_densities
+from inlier._models.scatter.results import CovarianceResult, about_zero, left_out, log_densities
 from inlier._types import Floats
 from inlier.estimators._base import Estimator, RandomState, Table
 from inlier.estimators._detector import FALSE_ALARM_RATE, Detector
@@ -43,8 +43,10 @@ class _Covariance(Estimator, EmpiricalCovariance):
 class RobustCovariance(_Covariance, Detector):
     """The covariance of a good majority, and a detector of far rows. See `inlier.covariance` for `min_share`.
 
+    `predict` goes by distance alone, so it passes a tight clump near the centre that `support_` leaves out.
+
     Args:
-        false_alarm_rate: The share of the good rows that `predict` flags, beside all rows that are further out.
+        false_alarm_rate: The share of new good rows that `predict` flags.
 
     Attributes:
         location_: The mean, of shape (d,).
@@ -67,7 +69,7 @@ class RobustCovariance(_Covariance, Detector):
         self._check_rate()
         self.result_ = covariance(self._checked(X, reset=True), min_share=self.min_share, rng=self._seed())
         self._expose(self.result_, store_precision=True)
-        self._set_offset(self.dist_, self.support_)
+        self._set_offset(left_out(self.result_))
         return self
 
     def score(self, X: Table, y: object = None) -> float:

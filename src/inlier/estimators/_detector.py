@@ -8,10 +8,10 @@ import numpy as np
 from sklearn.base import OutlierMixin
 
 from inlier._errors import InputValueError
-from inlier._types import Floats, Indices, Mask
+from inlier._types import Floats, Indices
 from inlier.estimators._base import Estimator, Table
 
-# About the three-sigma rule's, on one side. scikit-learn's checks require that a detector flag some row of clean data.
+# About that of the one-sided three-sigma rule. It is not 0, since scikit-learn expects flags even on clean data.
 FALSE_ALARM_RATE = 0.001
 
 
@@ -41,5 +41,5 @@ class Detector(OutlierMixin, Estimator, ABC):
                 f"false_alarm_rate is {self.false_alarm_rate!r}, but must lie in [0, 1). Pass a fraction, such as 0.01."
             )
 
-    def _set_offset(self, suspicion: Floats, is_good: Mask) -> None:
-        self.offset_ = -float(np.quantile(suspicion[is_good], 1 - self.false_alarm_rate))
+    def _set_offset(self, of_good_rows: Floats) -> None:
+        self.offset_ = -float(np.quantile(of_good_rows, 1 - self.false_alarm_rate))

@@ -44,12 +44,12 @@ class RobustMean(Detector):
 
     def fit(self, X: Table, y: object = None) -> Self:
         self._check_rate()
-        given = self._checked(X, reset=True)
-        self.result_ = mean(given, min_share=self.min_share, sigma=self.sigma, method=self.method, rng=self._seed())
+        X = self._checked(X, reset=True)
+        self.result_ = mean(X, min_share=self.min_share, sigma=self.sigma, method=self.method, rng=self._seed())
         self.location_ = self.result_.mean
         self.sigma_ = self.result_.sigma
         self.support_ = ~self.result_.outliers
-        self._set_offset(self._suspicion(given), self.support_)
+        self._set_offset(self.result_.scores[self.support_])
         return self
 
     def score(self, X: Table, y: object = None) -> float:

@@ -20,6 +20,9 @@ SCORED_VALUES = 2**22
 ERROR_CAP = 2.0
 # The share of rows that any fit must leave to the broad law, so that one wild row cannot decide a comparison.
 LEAST_BROAD_SHARE = 0.01
+# In median offsets. Measured: at 3 the broad law stands in for the noise's shoulders, and so rewards too small a scale;
+# at 30 it leaves shifts of five scales to the noise, and rewards too large a one.
+BROAD_WIDTH = 10.0
 
 
 def held_out(X: Any) -> Floats:
@@ -57,7 +60,7 @@ def mixture_log_likelihood(points: Floats, log_densities: Floats, shares: Floats
     The broad law is Cauchy's in each column, and is set by `points` alone.
     """
     offsets = np.abs(points - np.median(points, axis=0))
-    widths = np.median(offsets, axis=0)
+    widths = BROAD_WIDTH * np.median(offsets, axis=0)
     widths[widths == 0] = 1
     broad = -np.sum(np.log(np.pi * widths) + 2 * np.log(np.hypot(1, offsets / widths)), axis=1)
     weights = np.append(shares, max(1 - shares.sum(), LEAST_BROAD_SHARE))
@@ -76,6 +79,6 @@ def _offsets(targets: Floats) -> Floats:
     return np.linalg.norm((targets - np.median(targets, axis=0)).reshape(len(targets), -1), axis=1)
 
 
-def _explained(left: float, total: float) -> float:
+def _explained(left: float | np.floating[Any], total: float | np.floating[Any]) -> float:
     """As in scikit-learn's R^2, constant targets give 1 if they are predicted exactly, and otherwise 0."""
     return float(1 - left / total if total else left == 0)

@@ -79,6 +79,12 @@ def about_zero(result: CovarianceResult, rows: Rows) -> CovarianceResult:
     return replace(result, mean=zero, covariance=moments, rank=rank, distances=distances, _whitening=whitening)
 
 
+def left_out(result: CovarianceResult) -> Floats:
+    """Each good row's squared distance under the other good rows' fit, which is what a new row's would be."""
+    squared = np.square(result.distances[~result.outliers])
+    return Ellipsoid(result.mean, result._whitening, result.rank, len(squared)).left_out(squared)
+
+
 def log_densities(result: CovarianceResult, X: ArrayLike | Rows) -> Floats:
     """Each row's under the fitted Gaussian, which is as thin as rounding in the directions that it does not span."""
     normaliser = np.linalg.slogdet(result._whitening).logabsdet - len(result.mean) * np.log(2 * np.pi) / 2
