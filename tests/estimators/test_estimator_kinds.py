@@ -33,12 +33,6 @@ def groups(seed=0):
     return np.random.default_rng(seed).standard_normal((N, 3)) + 15 * GROUP[:, None], None
 
 
-def minority():
-    """A third of the rows are a tight cloud inside wide junk."""
-    rng = np.random.default_rng(0)
-    return np.where(GROUP[:, None] == 0, rng.standard_normal((N, 3)), rng.uniform(-50, 50, (N, 3))), None
-
-
 def values(seed=0):
     return 0.5 + 2 * cloud(seed)[0][:, :1], None
 
@@ -66,7 +60,6 @@ def hinge():
     ("estimator", "make", "name", "wrong", "right"),
     [
         (RobustMean(method="filter"), cloud, "sigma", [100], 1),
-        (RobustCovariance(), minority, "min_share", [0.9], 0.2),
         (ListMeans(), groups, "min_share", [0.9], 0.2),
         (RobustLocation(), values, "scale", [1.4, 3], 2),
         (RobustLocation(), values, "noise", ["laplace"], "gaussian"),
@@ -106,6 +99,11 @@ class TestDetectors:
     def test_a_bad_rate_is_named(self, kind, rate):
         with pytest.raises(ValueError, match="false_alarm_rate"):
             kind(false_alarm_rate=rate).fit(cloud()[0])
+
+
+def test_the_covariances_score_on_dirty_rows_prefers_the_true_size():
+    scores = [RobustCovariance().fit(size * cloud()[0]).score(cloud(seed=1)[0]) for size in (0.8, 1, 1.25, 4)]
+    assert np.argmax(scores) == 1
 
 
 def test_the_rate_holds_for_new_rows_with_few_rows_a_column():
