@@ -10,9 +10,9 @@ from scipy.special import logsumexp
 
 from inlier._checks import as_rows
 from inlier._errors import InputValueError
-from inlier._rows import is_usable
+from inlier._rows import Rows, is_usable
 from inlier._shifts.noise import NoiseLaw
-from inlier._types import Floats
+from inlier._types import Floats, Indices
 
 # A score reads no more than this many values, which is 32 MB, so it is cheap for rows of any number and storage.
 SCORED_VALUES = 2**22
@@ -28,7 +28,7 @@ BROAD_WIDTH = 10.0
 def held_out(X: Any) -> Floats:
     """The finite rows of `X` in float64, or a fixed sample of them if they are many."""
     rows = as_rows(X)
-    sample = rows.take(np.sort(rows.draw(max(SCORED_VALUES // rows.d, 1), np.random.default_rng(0))))
+    sample = rows.take(_scored(rows))
     if not (usable := is_usable(sample)).any():
         raise InputValueError("Every row holds NaN or inf, so none can be scored. Pass some complete rows.")
     return sample[usable].astype(np.float64)
@@ -38,7 +38,8 @@ def held_out_pairs(X: Any, y: Any) -> tuple[Floats, Floats]:
     """The same for predictors and their responses."""
     if len(X.values) != len(y.values):
         raise InputValueError(f"X has {len(X.values)} rows, but y has {len(y.values)}. Pass one response for each row.")
-    table = held_out(np.column_stack([X.values, y.values]))
+    positions = _scored(as_rows(X))
+    table = held_out(np.column_stack([X.values[positions], y.values[positions]]))
     return table[:, :-1], table[:, -1]
 
 
@@ -72,6 +73,10 @@ def log_noise_densities(offsets: Floats, law: NoiseLaw, scale: float) -> Floats:
     scale = max(scale, np.finfo(np.float64).tiny ** 0.5)
     with np.errstate(over="ignore", divide="ignore"):
         return np.log(law.pdf(offsets / scale)) - np.log(scale)
+
+
+def _scored(rows: Rows) -> Indices:
+    return np.sort(rows.draw(max(SCORED_VALUES // rows.d, 1), np.random.default_rng(0)))
 
 
 def _offsets(targets: Floats) -> Floats:
