@@ -3,7 +3,6 @@
 import math
 import numbers
 from collections.abc import Collection
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from inlier._errors import InputTypeError, InputValueError, NonFiniteError
 from inlier._frames import column_label, in_fitted_order, labelled
-from inlier._rows import Rows
+from inlier._rows import ArraySource, DaskSource, DeviceSource, Rows, namespace_of
 from inlier._types import Indices, Mask, Names, Seed
 
 MAX_COLUMNS_NAMED = 8
@@ -19,29 +18,35 @@ MAX_COLUMNS_NAMED = 8
 NOTABLE_SHARE = 0.05
 
 
-def as_rows(X: ArrayLike | Rows, name: str = "X", fitted: Names = None) -> Rows:
+def as_rows(X: ArrayLike | Rows, name: str = "X", fitted: Names = None, *, may_be_flat: bool = False) -> Rows:
     """`X` behind the passes that the algorithms use. Given the `fitted` columns, those of a frame are put in order."""
     if isinstance(X, Rows):
-        return X
+        return X.for_one_call()
     given = labelled(X, name)
-    array = as_matrix(in_fitted_order(given, fitted, name), name)
-    return replace(Rows.of(array), columns=fitted or given.columns)
+    values = in_fitted_order(given, fitted, name)
+    array = _checked_in_place(values, name) if _is_elsewhere(values) else as_numbers(values, name)
+    array = array[:, None] if may_be_flat and array.ndim == 1 else array
+    if may_be_flat and array.ndim != 2:
+        raise InputValueError(f"{name} must be 1-D or 2-D, but has shape {array.shape}. Pass one row per observation.")
+    _check_shape(tuple(array.shape), name)
+    kind = ArraySource if isinstance(array, np.ndarray) else DaskSource if _is_dask(array) else DeviceSource
+    source = kind(array)
+    _check_shape(source.shape, name)
+    return Rows(source, source.shape[1], columns=fitted or given.columns).for_one_call()
 
 
 def as_matrix(X: ArrayLike, name: str) -> NDArray[Any]:
     array = as_numbers(X, name)
-    if array.ndim != 2:
-        remedy = f"Pass {name}.reshape(-1, 1) for one column." if array.ndim == 1 else "Pass one row per observation."
-        raise InputValueError(f"{name} must be 2-D, but has shape {array.shape}. {remedy}")
-    if not array.size:
-        missing = "columns" if len(array) else "rows"
-        raise InputValueError(f"{name} has no {missing}: its shape is {array.shape}. Pass at least one row and column.")
+    _check_shape(array.shape, name)
     return array
 
 
-def as_numbers(values: ArrayLike, name: str) -> NDArray[Any]:
-    """A real-valued array, with no copy of one that is an array already."""
+def as_numbers(values: ArrayLike | Rows, name: str) -> NDArray[Any]:
+    """A real-valued array, with no copy of one that is in memory already."""
     values = labelled(values, name).values
+    if isinstance(values, Rows) or _is_elsewhere(values):
+        array = as_rows(values, name, may_be_flat=True).to_array(name)
+        return array[:, 0] if getattr(values, "ndim", 2) == 1 else array
     if hasattr(values, "nnz"):
         raise InputTypeError(f"{name} is a sparse matrix, which is not supported. Pass {name}.toarray().")
     if isinstance(values, np.ma.MaskedArray):
@@ -56,11 +61,7 @@ def as_numbers(values: ArrayLike, name: str) -> NDArray[Any]:
                 kind = "text" if isinstance(value, str | bytes) else f"a {type(value).__name__}"
                 raise InputTypeError(f"{name} holds {kind} ({value!r:.40}). Pass real numbers only.")
         return array.astype(np.float64)
-    if array.dtype.kind == "c":
-        raise InputTypeError(f"{name} holds complex numbers. Pass the real and imaginary parts as separate columns.")
-    if array.dtype.kind not in "biuf":
-        kind = "text" if array.dtype.kind in "SUT" else "values that are not numbers"
-        raise InputTypeError(f"{name} holds {kind} (dtype {array.dtype}). Pass real numbers only.")
+    _check_type(array.dtype, name)
     return array
 
 
@@ -92,6 +93,16 @@ def as_generator(rng: Seed) -> np.random.Generator:
         raise InputValueError(f"rng is {rng!r}. Pass a non-negative integer or a numpy.random.Generator.") from error
 
 
+def count_broken(rows: Rows, min_share: float, name: str = "X") -> tuple[Mask, list[str]]:
+    """Which rows hold NaN or inf, by one pass, and a doubt if they are many. Too many are an error."""
+    broken, counts = rows.non_finite()
+    if np.count_nonzero(~broken) < min_share * rows.n:
+        raise too_few_finite(broken, counts, min_share, name, rows.columns)
+    if broken.mean() > NOTABLE_SHARE and broken.sum() > 1:
+        return broken, [f"{describe_non_finite(broken, counts, name, rows.columns)}. They were counted as bad."]
+    return broken, []
+
+
 def describe_non_finite(broken: Mask, counts: Indices, name: str = "X", labels: Names = None) -> str:
     """Says how many rows are `broken`, and in which columns, given the `counts` of such cells."""
     columns = _worst_columns(counts)
@@ -109,6 +120,45 @@ def too_few_finite(
         "those columns.",
         _worst_columns(counts),
     )
+
+
+def _is_dask(values: Any) -> bool:
+    return hasattr(values, "to_delayed") and hasattr(values, "chunks")
+
+
+def _is_elsewhere(values: Any) -> bool:
+    """Whether `values` is an array of another library, which is used where it is."""
+    is_foreign = hasattr(values, "__dlpack__") and hasattr(values, "device") and not isinstance(values, np.ndarray)
+    return _is_dask(values) or (is_foreign and values.ndim > 0)
+
+
+def _checked_in_place(array: Any, name: str) -> Any:
+    if _is_dask(array):
+        _check_type(array.dtype, name)
+        return array
+    if getattr(array, "is_sparse", False) or getattr(array, "is_sparse_csr", False):
+        raise InputTypeError(f"{name} is a sparse tensor, which is not supported. Pass {name}.to_dense().")
+    if namespace_of(array).isdtype(array.dtype, "complex floating"):
+        _check_type(np.dtype(complex), name)
+    # PyTorch would otherwise record every pass for differentiation.
+    return array.detach() if getattr(array, "requires_grad", False) else array
+
+
+def _check_shape(shape: tuple[int, ...], name: str) -> None:
+    if len(shape) != 2:
+        remedy = f"Pass {name}.reshape(-1, 1) for one column." if len(shape) == 1 else "Pass one row per observation."
+        raise InputValueError(f"{name} must be 2-D, but has shape {shape}. {remedy}")
+    if 0 in shape:
+        missing = "columns" if shape[0] else "rows"
+        raise InputValueError(f"{name} has no {missing}: its shape is {shape}. Pass at least one row and column.")
+
+
+def _check_type(dtype: np.dtype[Any], name: str) -> None:
+    if dtype.kind == "c":
+        raise InputTypeError(f"{name} holds complex numbers. Pass the real and imaginary parts as separate columns.")
+    if dtype.kind not in "biuf":
+        kind = "text" if dtype.kind in "SUT" else "values that are not numbers"
+        raise InputTypeError(f"{name} holds {kind} (dtype {dtype}). Pass real numbers only.")
 
 
 def _worst_columns(counts: Indices) -> tuple[int, ...]:

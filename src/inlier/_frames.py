@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inlier._errors import InputTypeError, InputValueError
+from inlier._rows import Rows
 from inlier._text import brief_list
 from inlier._types import Names
 
@@ -22,6 +23,8 @@ def labelled(X: Any, name: str) -> Labelled:
     """A frame as an array, in which a column of lists is several columns. Anything else is left as it is."""
     if isinstance(X, Labelled):
         return X
+    if isinstance(X, Rows):
+        return Labelled(X, X.columns)
     if not any(hasattr(type(X), attribute) for attribute in ("columns", "to_frame")):
         return Labelled(X, None)
     import narwhals.stable.v2 as nw

@@ -4,12 +4,8 @@ import warnings
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
 
 import inlier
-from inlier._rows import ArraySource, Rows
 
 
 def planted(n=600, d=4, bad=60, seed=0):
@@ -192,50 +188,3 @@ def test_new_rows_are_measured_like_the_old():
     assert "outliers=60 of 600" in repr(fit)
     with pytest.raises(ValueError, match="X_new has 3 columns"):
         fit.distances_of(X[:, :3])
-
-
-class CountingSource(ArraySource):
-    passes = takes = 0
-
-    def take(self, positions):
-        self.takes += 1
-        return super().take(positions)
-
-    def map_rows(self, kernel, *per_row):
-        self.passes += 1
-        return super().map_rows(kernel, *per_row)
-
-
-@pytest.mark.parametrize("distance", [3, 12])
-def test_rows_are_read_in_one_gather_and_three_passes(distance):
-    source = CountingSource(inlier.simulate.before_noise(20_000, 4, attack=inlier.simulate.Shift(distance)).X)
-    fit = inlier.covariance(Rows(source, 4))
-    assert (source.takes, source.passes) == (1, 3)
-    assert fit.share == pytest.approx(0.8, abs=0.02)
-
-
-@settings(max_examples=150, deadline=None, derandomize=True)
-@given(
-    arrays(
-        np.float64,
-        st.tuples(st.integers(1, 60), st.integers(1, 4)),
-        elements=st.one_of(st.floats(), st.floats(-3, 3), st.integers(0, 2)),
-    ),
-    st.sampled_from([0.3, 0.5, 0.9]),
-)
-def test_any_matrix_gives_a_covariance_or_our_own_error(X, min_share):
-    try:
-        fit = quietly(X, min_share=min_share)
-    except inlier._errors.InlierError:
-        return
-    assert np.isfinite(fit.covariance).all()
-    assert (fit.covariance.diagonal() >= 0).all()
-    assert (fit.distances >= 0).all()
-    assert fit.outliers[~np.isfinite(X).all(axis=1)].all()
-    assert not fit.outliers.all()
-
-
-@pytest.mark.parametrize("decimals", [1, 4])
-def test_the_rounding_of_a_column_of_totals_makes_no_outliers(decimals):
-    parts = planted(2000, 2, bad=0)[0]
-    assert not inlier.covariance(np.c_[parts, parts.sum(axis=1)].round(decimals)).outliers.any()

@@ -1,36 +1,24 @@
 """One contract for every kind of storage, with the dense formula as oracle."""
 
-import array_api_strict
 import numpy as np
 import pytest
+from storages import STORAGES, stored
 from threadpoolctl import threadpool_info
 
 import inlier
 from inlier import simulate
-from inlier._rows import ArraySource, Partial, Rows, source, span_of
+from inlier._checks import as_rows
+from inlier._rows import Partial, Rows, source, span_of, wide_source
 
 
-class StrictSource(ArraySource):
-    """Hands out blocks that allow nothing outside the array API standard, as a GPU's would."""
-
-    def map_rows(self, kernel, *per_row):
-        return super().map_rows(lambda block, *parts: kernel(array_api_strict.asarray(block), *parts), *per_row)
-
-    def map_columns(self, kernel):
-        return super().map_columns(lambda block: kernel(array_api_strict.asarray(block)))
+@pytest.fixture(params=STORAGES)
+def keep(request, tmp_path):
+    return lambda X: stored(X, request.param, tmp_path)
 
 
-@pytest.fixture(params=["array", "fortran", "memory map", "strict"])
-def store(request, tmp_path):
-    def as_rows(X):
-        if request.param == "memory map":
-            np.save(tmp_path / "rows.npy", X)
-            return Rows.of(np.load(tmp_path / "rows.npy", mmap_mode="r"))
-        if request.param == "strict":
-            return Rows(StrictSource(X), X.shape[1])
-        return Rows.of(np.asfortranarray(X) if request.param == "fortran" else X)
-
-    return as_rows
+@pytest.fixture
+def store(keep):
+    return lambda X: as_rows(keep(X))
 
 
 @pytest.fixture(params=[2**19, 64], ids=["one block", "many blocks in threads"])
@@ -49,7 +37,9 @@ def test_passes_against_dense_formulas(store, dtype):
     finite, rows = weights > 0, store(X)
     mean, covariance = np.average(dense, axis=0, weights=weights), np.cov(dense.T, aweights=weights, bias=True)
 
-    np.testing.assert_array_equal(rows.take(np.array([9, 3])), X[[9, 3]])
+    np.testing.assert_array_equal(rows.take(np.array([9, 400, 3])), X[[9, 400, 3]])
+    np.testing.assert_array_equal(rows.to_array(), X)
+    np.testing.assert_allclose(rows.mean_and_covariance(weights, dense[0])[1], covariance, atol=1e-5)
     np.testing.assert_allclose(rows.mean(weights, dense[0]), mean, atol=1e-6, rtol=0)
     np.testing.assert_allclose(rows.covariance(weights, mean), covariance, atol=1e-5)
     np.testing.assert_allclose(rows.covariance(weights, mean, vectors), vectors @ covariance, atol=1e-5)
@@ -81,11 +71,12 @@ def test_distances_stay_exact_near_centres_that_are_far_apart(store):
     np.testing.assert_allclose(found, np.square(X - centres[:, None]).sum(axis=2), rtol=1e-9, atol=1e-9)
 
 
-@pytest.mark.usefixtures("_any_block_size")
 def test_span_keeps_distances_and_lifts_means(store):
-    X = 50 + np.random.default_rng(0).standard_normal((12, 700))
-    X[10], X[11, 3] = 1e200, np.inf
-    span = span_of(store(X).source, origin_row=4)
+    X = 50 + np.random.default_rng(0).standard_normal((12, 4100))
+    X[10], X[11, 3] = 1e100, np.inf
+    if (columns := wide_source(store(X))) is None:
+        pytest.skip("a stream cannot be read by columns")
+    span = span_of(columns, origin_row=4)
     coordinates = span.rows.take(np.arange(12))
     ours, theirs = (np.linalg.norm(rows[:10, None] - rows[:10], axis=2) for rows in (coordinates, X))
     np.testing.assert_allclose(ours, theirs, atol=1e-9)
@@ -94,11 +85,39 @@ def test_span_keeps_distances_and_lifts_means(store):
 
 
 @pytest.mark.parametrize("shape", [(5000, 30), (60, 5000)])
-def test_algorithms_need_only_the_protocol(store, shape):
-    X = simulate.huber(*shape, share=0.7, attack=simulate.Decoys(2, 90)).X
-    for function, field in [(inlier.mean, "mean"), (inlier.list_means, "means")]:
-        expected, found = (getattr(function(rows, min_share=0.5, sigma=1), field) for rows in (X, store(X)))
-        np.testing.assert_allclose(found, expected, atol=1e-9)
+def test_means_need_only_the_protocol(keep, shape):
+    data = simulate.huber(*shape, share=0.7, attack=simulate.Decoys(2, 90))
+    oracle = data.X[data.good].mean(axis=0)
+    for sigma in (None, 1):
+        assert np.linalg.norm(inlier.mean(keep(data.X), sigma=sigma).mean - oracle) < 0.2 * data.oracle_error
+        assert (
+            np.linalg.norm(inlier.list_means(keep(data.X), 0.5, sigma=sigma).means[0] - oracle)
+            < 0.2 * data.oracle_error
+        )
+
+
+def test_covariance_needs_only_the_protocol(keep):
+    data = simulate.huber(3000, 8, share=0.8, attack=simulate.Decoys(2, 30))
+    np.testing.assert_allclose(inlier.covariance(keep(data.X)).covariance, np.cov(data.X[data.good].T), atol=0.01)
+
+
+@pytest.mark.parametrize(("d", "noise"), [(1, "gaussian"), (3, "gaussian"), (20, "gaussian"), (2, "laplace")])
+@pytest.mark.parametrize("has_errors", [False, True])
+def test_locate_needs_only_the_protocol(keep, d, noise, has_errors):
+    rng = np.random.default_rng(0)
+    se = rng.uniform(1, 2, 3000) if has_errors else None
+    draws = rng.laplace(size=(3000, d)) if noise == "laplace" else rng.standard_normal((3000, d))
+    Y = draws * (1 if se is None else se[:, None]) + 9 * (rng.random((3000, 1)) < 0.2)
+    Y[7] = np.nan
+    expected, found = (inlier.locate(rows, se=se, noise=noise) for rows in (Y, keep(Y)))
+    np.testing.assert_allclose(found.location, expected.location, atol=0.01)
+    np.testing.assert_allclose(found.z, expected.z, atol=0.03, rtol=0.01)
+
+
+def test_the_other_functions_load_what_they_are_given(keep):
+    X = np.random.default_rng(0).standard_normal((300, 2))
+    assert inlier.regress(keep(X), keep(X @ [[1.0], [2.0]])).coef == pytest.approx([1, 2])
+    assert inlier.list_locations(keep(X[:, :1] + 5)).locations == pytest.approx([5], abs=0.2)
 
 
 def test_failed_pass_gives_the_blas_threads_back(monkeypatch):

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inlier._checks import NOTABLE_SHARE, describe_non_finite, too_few_finite
-from inlier._numerics.columns import weigh_columns
-from inlier._rows import Rows, is_wide, span_of
-from inlier._types import Floats
+from inlier._checks import NOTABLE_SHARE, count_broken
+from inlier._numerics.columns import safe_unit, weigh_columns
+from inlier._rows import ColumnSource, Rows, Span, span_of, wide_source
+from inlier._types import Floats, Mask
 
 # Rows looked at for NaN before all are. They miss a share of NOTABLE_SHARE two times in a million.
 PROBE_ROWS = 256
@@ -26,22 +26,34 @@ class Admitted(NamedTuple):
 
 
 def admit(rows: Rows, min_share: float, rng: np.random.Generator) -> Admitted:
-    may_skip_pass = not is_wide(rows) and min_share <= 1 - NOTABLE_SHARE
-    if may_skip_pass and np.isfinite(rows.take(rows.draw(PROBE_ROWS, rng))).all():
+    if (source := wide_source(rows)) is not None:
+        return _admit_wide(rows, source, min_share, rng)
+    if min_share <= 1 - NOTABLE_SHARE and np.isfinite(rows.take(rows.draw(PROBE_ROWS, rng))).all():
         return Admitted(rows, np.asarray, [])
-    broken, counts = rows.non_finite()
-    if np.count_nonzero(~broken) < min_share * rows.n:
-        raise too_few_finite(broken, counts, min_share, "X", rows.columns)
-    doubts = []
-    if broken.mean() > NOTABLE_SHARE and broken.sum() > 1:
-        doubts.append(f"{describe_non_finite(broken, counts, 'X', rows.columns)}. They were counted as bad.")
-    if not is_wide(rows):
-        return Admitted(rows, np.asarray, doubts)
-    finite = np.flatnonzero(~broken)
-    probe = rows.source.take_columns(np.sort(rng.choice(rows.d, PROBE_COLUMNS, replace=False)))[finite]
-    span = span_of(rows.source, int(finite[_central_row(probe, min_share)]))
-    units, blur = weigh_columns(rng.permutation(probe), 0.5, np.inf)
+    return Admitted(rows, np.asarray, count_broken(rows, min_share)[1])
+
+
+def _admit_wide(rows: Rows, source: ColumnSource, min_share: float, rng: np.random.Generator) -> Admitted:
+    """The Gram matrix shows which rows are broken, so they are counted by column only if they are many."""
+    probe = source.take_columns(np.sort(rng.choice(rows.d, PROBE_COLUMNS, replace=False)))
+    finite, doubts = np.logical_and.reduce(np.isfinite(probe), axis=1), list[str]()
+    span = _span_about(source, probe, finite, min_share) if finite.any() else None
+    if span is None or (lost := span.rows.non_finite()[0]).mean() > min(NOTABLE_SHARE, 1 - min_share):
+        broken, doubts = count_broken(rows, min_share)
+        finite = ~broken
+        if span is None or lost.all():
+            span = _span_about(source, probe, finite, min_share)
+    units, blur = weigh_columns(rng.permutation(probe[finite]), 0.5, np.inf)
     return Admitted(replace(span.rows, grain=float(np.median(units * blur))), span.lift, doubts)
+
+
+def _span_about(source: ColumnSource, probe: Floats, finite: Mask, min_share: float) -> Span:
+    origin = int(np.flatnonzero(finite)[_central_row(probe[finite], min_share)])
+    with np.errstate(over="ignore"):
+        sizes = np.abs(probe[finite] - probe[origin]).max(axis=1)
+    sizes = sizes[(sizes > 0) & np.isfinite(sizes)]
+    size = np.quantile(sizes, min_share / 2, method="lower") if len(sizes) else np.abs(probe[origin]).max() or 1
+    return span_of(source, origin, safe_unit(float(size)))
 
 
 def _central_row(probe: Floats, min_share: float) -> int:

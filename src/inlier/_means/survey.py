@@ -40,7 +40,7 @@ class Survey:
         units, blur = _weigh(self.rows, self.sample[np.flatnonzero(good)[:PROBE_ROWS]], 0.5, max_unit_ratio)
         if not np.ptp(units):
             return replace(self, blur=blur * units)
-        sample = self.rows.source.take(self.positions)
+        sample = self.rows.stored(self.positions)
         seen = _in_units(self.rows, sample, self.positions, Columns(units * self.units, blur))
         return replace(seen, drawn=self.drawn)
 

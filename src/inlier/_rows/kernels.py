@@ -10,14 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from inlier._rows.blocks import Partial, like, namespace_of, to_numpy
 from inlier._types import Block, Floats, Indices
-
-
-class Partial(NamedTuple):
-    """One block's results: `totals` are added over blocks, and `per_row` are joined along their last axis."""
-
-    totals: Sequence[NDArray[Any]] = ()
-    per_row: Sequence[NDArray[Any]] = ()
 
 
 class Frame(NamedTuple):
@@ -37,26 +31,28 @@ Rule = Callable[[Floats], tuple[Floats, Partial]]
 
 def weighted_sums(block: Block, weights: Floats, *, origin: Floats) -> Partial:
     centred, kept = _weighted_rows(block, weights, origin)
-    return Partial([_to_numpy(_like(block, kept) @ centred)])
+    return Partial([to_numpy(like(block, kept) @ centred)])
 
 
 def second_moments(block: Block, weights: Floats, *, origin: Floats, vectors: Floats | None) -> Partial:
     centred, kept = _weighted_rows(block, weights, origin)
-    centred *= _like(block, np.sqrt(kept)[:, None])
-    return Partial([_to_numpy(centred.T @ (centred if vectors is None else centred @ _like(block, vectors.T)))])
+    centred *= like(block, np.sqrt(kept)[:, None])
+    return Partial([to_numpy(centred.T @ (centred if vectors is None else centred @ like(block, vectors.T)))])
 
 
-def sums_and_squares(block: Block, weights: Floats, *, origin: Floats) -> Partial:
-    """In float64, since a covariance that is to be inverted needs twice the digits of its rows."""
-    xp = block.__array_namespace__()
-    centred, kept = _weighted_rows(xp.astype(block, xp.float64, copy=False), weights, origin)
-    sums = _like(centred, kept) @ centred
-    centred *= _like(centred, np.sqrt(kept[0])[:, None])
-    return Partial([_to_numpy(sums), _to_numpy(centred.T @ centred)])
+def sums_and_squares(block: Block, weights: Floats, *, origin: Floats, is_promoted: bool) -> Partial:
+    """A covariance that is to be inverted needs twice the digits of its rows, and so is promoted to float64."""
+    xp = namespace_of(block)
+    centred, kept = _weighted_rows(xp.astype(block, xp.float64, copy=False) if is_promoted else block, weights, origin)
+    sums = like(centred, kept) @ centred
+    centred *= like(centred, np.sqrt(kept[0])[:, None])
+    return Partial([to_numpy(sums), to_numpy(centred.T @ centred)])
 
 
-def measurements(block: Block, *, origin: Floats, vectors: Floats, summary: Summary) -> Partial:
-    return Partial(per_row=summary(*_radii_and_projections(block - _like(block, origin), vectors)))
+def measurements(block: Block, *, origin: Floats, vectors: Floats, rounding: Floats, summary: Summary) -> Partial:
+    """`rounding` is what the projections lose by `origin` standing in for a centre that the block cannot hold."""
+    radii, projections = _radii_and_projections(block - like(block, origin), vectors)
+    return Partial(per_row=summary(radii, projections - rounding))
 
 
 def comparisons(block: Block, *, frames: Sequence[Frame], summary: Callable[[Floats], Floats]) -> Partial:
@@ -68,61 +64,55 @@ def assigned_sums(block: Block, *, frames: Sequence[Frame], rule: Rule) -> Parti
     weights, results = rule(squared)
     sums = np.empty((len(weights), block.shape[1]))
     for frame, rows in zip(frames, centred, strict=True):
-        part = _to_numpy(_like(block, weights[frame.members]) @ rows)
+        part = to_numpy(like(block, weights[frame.members]) @ rows)
         if not np.isfinite(part).all():
             rows, kept = _weighted_rows(block, weights[frame.members], frame.origin)
-            part = _to_numpy(_like(block, kept) @ rows)
+            part = to_numpy(like(block, kept) @ rows)
         sums[frame.members] = part
     return Partial([sums, weights.sum(axis=1, dtype=np.float64), *results.totals], results.per_row)
 
 
 def non_finite_cells(block: Block) -> Partial:
-    xp = block.__array_namespace__()
+    xp = namespace_of(block)
     broken = ~xp.isfinite(block)
-    return Partial([_to_numpy(xp.sum(xp.astype(broken, xp.int64), axis=0))], [_to_numpy(xp.any(broken, axis=1))])
+    return Partial([to_numpy(xp.sum(xp.astype(broken, xp.int64), axis=0))], [to_numpy(xp.any(broken, axis=1))])
 
 
-def column_gram(block: Block, *, origin_row: int, lengths: Floats) -> Floats:
-    """Inner products of a block of columns, about one of its rows, with each row divided by its length."""
-    xp = block.__array_namespace__()
-    centred = xp.astype(block, xp.float64) - block[origin_row, :]
-    centred /= _like(centred, lengths[:, None])
-    return _to_numpy(centred @ centred.T)
-
-
-def column_extent(block: Block, *, origin_row: int) -> Floats:
-    """Each row's largest difference from one of the rows, within a block of columns."""
-    xp = block.__array_namespace__()
-    return _to_numpy(xp.max(xp.abs(block - block[origin_row, :]), axis=1))
+def column_gram(block: Block, *, origin_row: int, unit: float, is_promoted: bool) -> Floats:
+    """Inner products of a block of columns, about one of its rows and in this `unit`."""
+    xp = namespace_of(block)
+    centred = (xp.astype(block, xp.float64, copy=False) if is_promoted else block) - block[origin_row, :]
+    if unit != 1:
+        centred /= unit
+    return to_numpy(centred @ centred.T)
 
 
 def column_combinations(block: Block, *, origin_row: int, weights: Floats) -> Floats:
-    centred, kept = _weighted_rows(block, weights, _to_numpy(block[origin_row, :]))
-    return _to_numpy(_like(block, kept) @ centred).astype(np.float64) + _to_numpy(block[origin_row, :])
+    centred, kept = _weighted_rows(block, weights, to_numpy(block[origin_row, :]))
+    return to_numpy(like(block, kept) @ centred).astype(np.float64) + to_numpy(block[origin_row, :])
 
 
 def rescaled(block: Block, factors: Floats) -> Block:
-    return block * _like(block, factors)
+    return block * like(block, factors)
 
 
 def _weighted_rows(block: Block, weights: Floats, origin: Floats) -> tuple[Block, Floats]:
     """Centred rows without those of zero weight, since zero times inf is NaN."""
-    used = np.atleast_2d(weights).any(axis=0)
+    used = np.logical_or.reduce(np.atleast_2d(weights) != 0)
     if used.all():
-        return block - _like(block, origin), weights
-    xp = block.__array_namespace__()
-    centred = block[xp.asarray(used, device=block.device)]
-    centred -= _like(block, origin)
+        return block - like(block, origin), weights
+    centred = block[like(block, used, namespace_of(block).bool)]
+    centred -= like(block, origin)
     return centred, weights[..., used]
 
 
 def _radii_and_projections(centred: Block, vectors: Floats) -> tuple[Floats, Floats]:
-    xp = centred.__array_namespace__()
-    return _to_numpy(xp.vecdot(centred, centred)), _to_numpy(_like(centred, vectors) @ centred.T)
+    xp = namespace_of(centred)
+    return to_numpy(xp.vecdot(centred, centred)), to_numpy(like(centred, vectors) @ centred.T)
 
 
 def _squared_distances(block: Block, frames: Sequence[Frame]) -> tuple[Floats, list[Block]]:
-    centred = [block - _like(block, frame.origin) for frame in frames]
+    centred = [block - like(block, frame.origin) for frame in frames]
     parts = []
     for frame, rows in zip(frames, centred, strict=True):
         radii, part = _radii_and_projections(rows, -2 * frame.offsets)
@@ -133,11 +123,3 @@ def _squared_distances(block: Block, frames: Sequence[Frame]) -> tuple[Floats, l
     if len(frames) == 1:
         return parts[0], centred
     return np.concatenate(parts)[np.argsort(np.concatenate([frame.members for frame in frames]))], centred
-
-
-def _like(block: Block, values: Floats) -> Block:
-    return block.__array_namespace__().asarray(values, dtype=block.dtype, device=block.device)
-
-
-def _to_numpy(block: Block) -> Floats:
-    return np.asarray(block if isinstance(block, np.ndarray) else np.from_dlpack(block, device="cpu"))

@@ -9,8 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inlier._rows import kernels
-from inlier._rows.kernels import Frame, Partial, Rule, Summary
-from inlier._rows.source import ArraySource, BlockSource
+from inlier._rows.blocks import Kernel, Partial, merged, to_numpy
+from inlier._rows.kernels import Frame, Rule, Summary
+from inlier._rows.memory import require_memory
+from inlier._rows.source import MAX_BLOCK_ROWS, ArraySource, BlockSource
+from inlier._rows.visit import MOST_PASSES, Visit
 from inlier._types import Block, Floats, Indices, Mask, Names
 
 # |x - c|^2 by expansion errs by about eps |c - origin|^2. It must stay this far below the squared radius that matters.
@@ -35,6 +38,7 @@ class Rows:
         units: What each column is divided by, if anything. Points passed in and out are in these units.
         grain: For coordinates in a span, the blur that the ties of the original columns call for.
         columns: The names of the columns, for messages and results.
+        visit: For files and clusters, what the present call has read.
     """
 
     source: BlockSource
@@ -42,6 +46,7 @@ class Rows:
     units: Floats | None = None
     grain: float = 0.0
     columns: Names = None
+    visit: Visit | None = None
 
     @classmethod
     def of(cls, array: NDArray[Any], dimension: int | None = None) -> Self:
@@ -55,40 +60,66 @@ class Rows:
     def d(self) -> int:
         return self.source.shape[1]
 
+    @property
+    def passes_left(self) -> float:
+        """How many more passes a default method may make."""
+        return np.inf if self.visit is None else MOST_PASSES - self.visit.passes
+
+    def for_one_call(self) -> Self:
+        return replace(self, visit=Visit(self.source) if self.source.is_external else None)
+
     def in_units(self, units: Floats) -> Self:
         """The same rows, with each column divided by its unit."""
         return replace(self, units=None if (units == 1).all() else units)
 
     def draw(self, count: int, rng: np.random.Generator, pool: Indices | None = None) -> Indices:
-        """The positions of up to `count` random rows, in random order, from the `pool` or from all."""
-        return rng.choice(
-            self.n if pool is None else pool, min(count, self.n if pool is None else len(pool)), replace=False
-        )
+        """The positions of up to `count` random rows, in random order, from the sorted `pool` or from all."""
+        if self.visit is not None:
+            pool = self.visit.at_hand(count, pool, rng)
+        size = self.n if pool is None else len(pool)
+        return rng.choice(self.n if pool is None else pool, min(count, size), replace=False)
 
     def take(self, positions: Indices) -> Floats:
-        return self.rescale(self.source.take(positions))
+        return self.rescale(self.stored(positions))
+
+    def stored(self, positions: Indices) -> Floats:
+        """The rows at `positions`, in the source's own units."""
+        return (self.visit or self.source).take(positions)
+
+    def to_array(self, name: str = "X") -> Floats:
+        """All the rows in memory."""
+        require_memory(self.n * self.d * self.source.dtype.itemsize, f"Loading {name}", "Pass fewer rows or columns.")
+        return self.scan(_transposed).per_row[0].T
 
     def rescale(self, block: Block) -> Block:
         """Rows of the source, in these units."""
-        with np.errstate(over="ignore"):
-            return block if self.units is None else kernels.rescaled(block, 1 / self.units)
+        return _rescaled(block, self.units)
 
     def mean(self, weights: Floats, near: Floats) -> Floats:
         """The weighted mean, or one for each row of `weights`. `near` is any point among the weighted rows."""
         origin = self._representable(near)
-        (sums,), _ = self._scan(partial(kernels.weighted_sums, origin=origin), weights)
+        (sums,), _ = self.scan(partial(kernels.weighted_sums, origin=origin), weights)
         return origin + sums / weights.sum(axis=-1, keepdims=True)
 
     def covariance(self, weights: Floats, mean: Floats, times: Floats | None = None) -> Floats:
         """The weighted covariance about its `mean`, or its product with each row of `times` with no d x d matrix."""
         origin = self._representable(mean)
-        (moments,), _ = self._scan(partial(kernels.second_moments, origin=origin, vectors=times), weights)
+        (moments,), _ = self.scan(partial(kernels.second_moments, origin=origin, vectors=times), weights)
         rounding = mean - origin
         return moments.T / weights.sum() - np.outer(rounding if times is None else times @ rounding, rounding)
 
+    def mean_and_covariance(self, weights: Floats, near: Floats) -> tuple[Floats, Floats]:
+        """Both in one pass, which loses no digits if `near` is within a few deviations of the mean."""
+        origin = self._representable(near)
+        (sums, squares), _ = self.scan(
+            partial(kernels.sums_and_squares, origin=origin, is_promoted=False), weights[None]
+        )
+        offset = sums[0] / weights.sum()
+        return origin + offset, squares / weights.sum() - np.outer(offset, offset)
+
     def moments(self, weights: Floats, origin: Floats) -> tuple[Floats, Floats]:
         """About `origin`: the rows' sum under each row of `weights`, and their outer products' sum under the first."""
-        (sums, squares), _ = self._scan(partial(kernels.sums_and_squares, origin=origin), weights)
+        (sums, squares), _ = self.scan(partial(kernels.sums_and_squares, origin=origin, is_promoted=True), weights)
         return sums, squares
 
     def measure(self, centre: Floats, vectors: Floats, summary: Summary) -> list[NDArray[Any]]:
@@ -96,10 +127,8 @@ class Rows:
         origin = self._representable(centre)
         rounding = (vectors @ (centre - origin)).astype(self.source.dtype)[:, None]
 
-        def corrected(radii: Floats, projections: Floats) -> Any:
-            return summary(radii, projections - rounding)
-
-        return self._scan(partial(kernels.measurements, origin=origin, vectors=vectors, summary=corrected))[1]
+        kernel = partial(kernels.measurements, origin=origin, vectors=vectors, rounding=rounding, summary=summary)
+        return list(self.scan(kernel).per_row)
 
     def radii(self, centre: Floats) -> Floats:
         """Each row's distance from `centre`."""
@@ -114,12 +143,12 @@ class Rows:
 
         They are accurate down to each centre's radius. A row that holds NaN or overflows is infinitely far.
         """
-        return self._scan(partial(kernels.comparisons, frames=self._frames(centres, radii), summary=summary))[1][0]
+        return self.scan(partial(kernels.comparisons, frames=self._frames(centres, radii), summary=summary))[1][0]
 
     def assign(self, centres: Floats, radii: Floats, rule: Rule) -> tuple[Floats, Floats, Partial]:
         """Share the rows among `centres` by `rule`: each centre's new mean and total weight, and the rule's results."""
         frames = self._frames(centres, radii)
-        (sums, masses, *totals), per_row = self._scan(partial(kernels.assigned_sums, frames=frames, rule=rule))
+        (sums, masses, *totals), per_row = self.scan(partial(kernels.assigned_sums, frames=frames, rule=rule))
         means = centres.copy()
         for frame in frames:
             held = frame.members[masses[frame.members] > 0]
@@ -128,8 +157,14 @@ class Rows:
 
     def non_finite(self) -> tuple[Mask, Indices]:
         """Which rows hold NaN or inf, and how many such cells each column has."""
-        (counts,), (broken,) = self._scan(kernels.non_finite_cells)
+        (counts,), (broken,) = self.scan(kernels.non_finite_cells)
         return broken, counts.astype(np.intp)
+
+    def scan(self, kernel: Kernel, *per_row: NDArray[Any], most_rows: int = MAX_BLOCK_ROWS) -> Partial:
+        """One pass of any `kernel`. It may be sent to other machines, so it must hold nothing large."""
+        if self.visit is not None:
+            self.visit.passes += 1
+        return merged(self.source.map_rows(partial(_on_block, kernel, self.units), per_row, most_rows), self.n)
 
     def _representable(self, point: Floats) -> Floats:
         return point.astype(self.source.dtype).astype(np.float64)
@@ -148,25 +183,17 @@ class Rows:
             waiting = waiting[~served]
         return frames
 
-    def _scan(self, kernel: Callable[..., Partial], *per_row: Floats) -> tuple[list[Floats], list[NDArray[Any]]]:
-        def run(block: Block, *parts: Floats) -> Partial:
-            # Bad rows may overflow or hold NaN. They are told by their results, so a warning would add nothing.
-            with np.errstate(all="ignore"):
-                return kernel(self.rescale(block), *parts)
 
-        totals: list[Floats] = []
-        joined: list[NDArray[Any]] = []
-        done = 0
-        for result in self.source.map_rows(run, *per_row):
-            totals = totals or [np.zeros(total.shape) for total in result.totals]
-            for total, part in zip(totals, result.totals, strict=True):
-                total += part
-            size = result.per_row[0].shape[-1] if result.per_row else 0
-            if size == self.n:
-                joined = list(result.per_row)
-                continue
-            joined = joined or [np.empty((*part.shape[:-1], self.n), part.dtype) for part in result.per_row]
-            for whole, part in zip(joined, result.per_row, strict=True):
-                whole[..., done : done + size] = part
-            done += size
-        return totals, joined
+def _on_block(kernel: Kernel, units: Floats | None, block: Block, *parts: Floats) -> Partial:
+    # Bad rows may overflow or hold NaN. They are told by their results, so a warning would add nothing.
+    with np.errstate(all="ignore"):
+        return kernel(_rescaled(block, units), *parts)
+
+
+def _rescaled(block: Block, units: Floats | None) -> Block:
+    with np.errstate(over="ignore"):
+        return block if units is None else kernels.rescaled(block, 1 / units)
+
+
+def _transposed(block: Block) -> Partial:
+    return Partial(per_row=[to_numpy(block).T])

@@ -6,7 +6,7 @@ a whole block took 0.19 s against 0.48 s, on 500,000 x 768 float32 with two core
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
@@ -26,12 +26,12 @@ MIN_THREADED_VALUES = 2**23
 _borrowing = threading.Lock()
 
 
-def map_in_threads(work: Callable[[S], T], items: Sequence[S]) -> Iterator[T]:
-    """`map(work, items)` on as many threads as BLAS is allowed, with few results waiting at a time."""
-    if len(items) < MIN_PARALLEL_ITEMS:
+def map_in_threads(work: Callable[[S], T], items: Iterable[S], count: int) -> Iterator[T]:
+    """`map(work, items)` on as many threads as BLAS is allowed, with few of the `count` items waiting at a time."""
+    if count < MIN_PARALLEL_ITEMS:
         yield from map(work, items)
         return
-    with _borrowed_threads() as workers, ThreadPoolExecutor(workers) as pool:
+    with single_threaded_blas() as workers, ThreadPoolExecutor(workers) as pool:
         pending: deque[Future[T]] = deque()
         for item in items:
             pending.append(pool.submit(work, item))
@@ -43,11 +43,11 @@ def map_in_threads(work: Callable[[S], T], items: Sequence[S]) -> Iterator[T]:
 
 def threads_suited_to(values: int) -> AbstractContextManager[object]:
     """Holds BLAS to one thread while it works on an input of so few `values` that more would only get in the way."""
-    return _borrowed_threads() if values < MIN_THREADED_VALUES else nullcontext()
+    return single_threaded_blas() if values < MIN_THREADED_VALUES else nullcontext()
 
 
 @contextmanager
-def _borrowed_threads() -> Iterator[int]:
+def single_threaded_blas() -> Iterator[int]:
     """Lowers BLAS to one thread, and gives the number that it had."""
     if not _borrowing.acquire(blocking=False):
         yield 1

@@ -7,7 +7,6 @@ import numpy as np
 from inlier._shifts.noise import NoiseLaw, central_width
 from inlier._types import Floats
 
-SAMPLE_ROWS = 20_000
 # In scales: how far bins reach beyond a dense region. Rows further off are plainly not part of it.
 REACH = 9.0
 MAX_REACH = 150.0
@@ -61,23 +60,6 @@ class Layout:
         reaches = np.minimum((self.reaches - REACH) / scale, MAX_REACH) + REACH
         reaches[0] += abs(location) / scale if self.reaches[0] > REACH + 1 else 0
         return replace(self, centres=np.append(centre, self.centres[1:]), reaches=reaches, unit=self.unit * scale)
-
-
-def sample_of(y: Floats, se: Floats | None, rng: np.random.Generator) -> tuple[Floats, Floats | None]:
-    """About SAMPLE_ROWS of the finite values, sorted, with their standard errors."""
-    positions: slice | np.ndarray = slice(None)
-    if len(y) > SAMPLE_ROWS:
-        positions = rng.integers(0, len(y), SAMPLE_ROWS)
-        if np.isfinite(y[positions]).mean() < 0.25:
-            positions = rng.permutation(np.flatnonzero(np.isfinite(y)))[:SAMPLE_ROWS]
-        positions = np.unique(positions)
-    values = y[positions].astype(np.float64)
-    if se is None:
-        return np.sort(values[np.isfinite(values)]), None
-    errors = se[positions].astype(np.float64)
-    usable = np.flatnonzero(np.isfinite(values) & np.isfinite(errors))
-    order = usable[np.argsort(values[usable])]
-    return values[order], errors[order]
 
 
 def lay_out(values: Floats, se: Floats | None, law: NoiseLaw, scale: float | None, min_share: float) -> Layout | None:

@@ -1,21 +1,24 @@
 """`list_locations`: every value that enough rows share."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from inlier._checks import as_generator, as_optional_scale, as_share
 from inlier._errors import InputValueError, warn_of
-from inlier._frames import labelled
+from inlier._rows import Partial, Rows, to_numpy
 from inlier._shifts.column import LIKELIHOOD_BINS
 from inlier._shifts.fit import covariance_of
-from inlier._shifts.histogram import CHUNK, histogram
+from inlier._shifts.histogram import bin_columns
 from inlier._shifts.layout import Layout
 from inlier._shifts.mixture import ATOM, Fitted, Likelihood
 from inlier._shifts.noise import NoiseLaw, as_noise_law
 from inlier._shifts.results import ListLocationsResult
 from inlier._shifts.search import atoms_at_peaks, grow, prune, single_atom
-from inlier._shifts.values import Model, as_errors, as_values, look_at
-from inlier._types import Floats, Indices, Seed
+from inlier._shifts.values import CHUNK, Model, Values, as_values, look_at
+from inlier._sketch import sketch_of_values
+from inlier._types import Block, Floats, Indices, Seed
 
 # The mixture is grown one component at a time, so its cost rises with the cube of 1 / min_share.
 LEAST_MIN_SHARE = 0.02
@@ -29,12 +32,12 @@ SAME_VALUE = 0.3
 
 
 def list_locations(
-    y: ArrayLike,
+    y: ArrayLike | Rows,
     min_share: float = 0.1,
     *,
     noise: str | NoiseLaw = "gaussian",
     scale: float | None = None,
-    se: ArrayLike | None = None,
+    se: ArrayLike | Rows | None = None,
     rng: Seed = 0,
 ) -> ListLocationsResult:
     """List each mu that at least `min_share` of the theta_i equal, from y_i = theta_i + scale * se_i * noise_i.
@@ -51,40 +54,46 @@ def list_locations(
         ValueError: If an argument is out of range, or if there are fewer than three finite values.
         TypeError: If `y` or `se` does not hold real numbers.
     """
-    given = labelled(y, "y")
-    values = as_values(given.values)
+    values = as_values(y, se)
     law, scale, min_share = model = Model(as_noise_law(noise), as_optional_scale(scale, "scale"), as_share(min_share))
-    if values.ndim != 1:
-        raise InputValueError(f"y must be one column, but has shape {values.shape}. For several, use list_means.")
+    if values.rows.d != 1:
+        raise InputValueError(f"y must be one column, but has {values.rows.d}. For several, use list_means.")
     if min_share < LEAST_MIN_SHARE:
         raise InputValueError(f"min_share is {min_share}, below the limit of {LEAST_MIN_SHARE}. Raise it.")
-    errors = as_errors(se, values)
-    layout, _, doubts = look_at(values, errors, model, as_generator(rng))
+    sample = values.sample(generator := as_generator(rng))
+    look = look_at(sample, 0, model)
+    layout, doubts = look.layout, list(look.doubts)
 
     if layout is None:
-        locations, shares, labels = _repeated_values(values, min_share)
+        locations, shares, labels = _repeated_values(values.rows.to_array("y")[:, 0], min_share)
     else:
-        likelihood, fit = _fit(values, errors, layout, law, scale is None, min_share)
+        likelihood, fit = _fit(values, layout, law, scale is None, min_share)
         if fit.mixtures.scales[0] < NARROWER:
             layout = layout.refocused(0, fit.mixtures.scales[0])
-            likelihood, fit = _fit(values, errors, layout, law, scale is None, min_share)
+            likelihood, fit = _fit(values, layout, law, scale is None, min_share)
         members, centres, shares = _shared_atoms(fit, min_share)
         locations = layout.centres[0] + layout.unit * centres
         scale = scale or float(layout.unit * fit.mixtures.scales[0] / layout.se_unit)
-        labels = _labels(values, errors, layout, likelihood, fit, members)
+        labels = values.scan(
+            partial(_labels, layout=layout, likelihood=likelihood, fit=fit, members=members), CHUNK // 8
+        ).per_row[0]
     if not len(locations):
         doubts.append(f"No value is shared by min_share={min_share:g} of the rows.")
-    result = ListLocationsResult(locations, shares, scale or 0.0, labels, tuple(doubts), columns=given.columns)
+    sketch = sketch_of_values(sample.values[:, 0], sample.se, generator)
+    result = ListLocationsResult(
+        locations, shares, scale or 0.0, law, labels, tuple(doubts), columns=values.rows.columns, _sketch=sketch
+    )
     warn_of(result.doubts)
     return result
 
 
 def _fit(
-    y: Floats, se: Floats | None, layout: Layout, law: NoiseLaw, scale_is_free: bool, min_share: float
+    values: Values, layout: Layout, law: NoiseLaw, scale_is_free: bool, min_share: float
 ) -> tuple[Likelihood, Fitted]:
     # Rows that are scaled by their own error are exact only about one centre, and here there are several.
-    se = None if se is None else layout.classed(se)
-    likelihood = Likelihood(histogram(y, se, layout, LIKELIHOOD_BINS // 2), law, scale_is_free, reward=0)
+    classed = values if values.se is None else values._replace(se=layout.classed(values.se))
+    bins = bin_columns(classed, {0: layout}, LIKELIHOOD_BINS // 2).histograms[0]
+    likelihood = Likelihood(bins, law, scale_is_free, reward=0)
     # Schwarz's penalty, since a spare atom here would be a wrong entry and not just a nuisance.
     penalty = max(np.log(likelihood.bins.n) / 2, 2)
     starts = single_atom([0.0], min_share, likelihood.bins.n), atoms_at_peaks(likelihood, min_share / 2)
@@ -106,19 +115,14 @@ def _shared_atoms(fit: Fitted, min_share: float) -> tuple[Floats, Floats, Floats
 
 
 def _labels(
-    y: Floats, se: Floats | None, layout: Layout, likelihood: Likelihood, fit: Fitted, members: Floats
-) -> Indices:
-    labels = np.empty(len(y), np.intp)
-    for start in range(0, len(y), CHUNK // 8):
-        span = slice(start, start + CHUNK // 8)
-        with np.errstate(all="ignore"):
-            places = (y[span].astype(np.float64) - layout.centres[0]) / layout.unit
-            errors = np.ones(len(places)) if se is None else se[span] / layout.se_unit
-            (parts,), slopes = likelihood.densities(fit.mixtures, places, 0.01 * errors, errors)
-            listed = members @ parts
-            densities = np.vstack([parts.sum(axis=0) + slopes[0, 1] - listed.sum(axis=0), listed])
-        labels[span] = np.nan_to_num(densities).argmax(axis=0) - 1
-    return labels
+    block: Block, se: Floats | None = None, *, layout: Layout, likelihood: Likelihood, fit: Fitted, members: Floats
+) -> Partial:
+    places = (to_numpy(block[:, 0]).astype(np.float64) - layout.centres[0]) / layout.unit
+    errors = np.ones(len(places)) if se is None else se / layout.se_unit
+    (parts,), slopes = likelihood.densities(fit.mixtures, places, 0.01 * errors, errors)
+    listed = members @ parts
+    densities = np.vstack([parts.sum(axis=0) + slopes[0, 1] - listed.sum(axis=0), listed])
+    return Partial(per_row=[np.nan_to_num(densities).argmax(axis=0) - 1])
 
 
 def _repeated_values(y: Floats, min_share: float) -> tuple[Floats, Floats, Indices]:

@@ -1,28 +1,26 @@
 """`locate`: the value that most rows share, when the rest were moved before the noise was added."""
 
-from dataclasses import replace
 from typing import Literal
 
 from numpy.typing import ArrayLike
 
 from inlier._checks import as_generator, as_optional_scale, as_share, check_choice
 from inlier._errors import warn_of
-from inlier._frames import labelled
-from inlier._rows import threads_suited_to
+from inlier._rows import Rows, threads_suited_to
 from inlier._shifts.column import locate_column
 from inlier._shifts.noise import NoiseLaw, as_noise_law
 from inlier._shifts.points import locate_points
 from inlier._shifts.results import LocateResult
-from inlier._shifts.values import Model, as_errors, as_values
+from inlier._shifts.values import Model, as_values
 from inlier._types import Seed
 
 
 def locate(
-    y: ArrayLike,
+    y: ArrayLike | Rows,
     *,
     noise: str | NoiseLaw = "gaussian",
     scale: float | None = None,
-    se: ArrayLike | None = None,
+    se: ArrayLike | Rows | None = None,
     min_share: float = 0.5,
     method: Literal["auto", "fourier"] = "auto",
     rng: Seed = 0,
@@ -43,16 +41,11 @@ def locate(
         ValueError: If an argument is out of range, or if there are fewer than three finite values.
         TypeError: If `y` or `se` does not hold real numbers.
     """
-    given = labelled(y, "y")
-    values = as_values(given.values)
+    values = as_values(y, se)
     check_choice(method, "method", ("auto", "fourier"))
     model = Model(as_noise_law(noise), as_optional_scale(scale, "scale"), as_share(min_share))
-    errors, generator = as_errors(se, values), as_generator(rng)
-    with threads_suited_to(values.size):
-        if values.ndim == 1:
-            result = locate_column(values, errors, model, method, generator)
-        else:
-            result = locate_points(values, errors, given.columns, model, method, generator)
-    result = replace(result, columns=given.columns)
+    solve = locate_column if values.rows.d == 1 else locate_points
+    with threads_suited_to(values.rows.n * values.rows.d):
+        result = solve(values, model, method, as_generator(rng))
     warn_of(result.doubts)
     return result

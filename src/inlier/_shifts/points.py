@@ -1,36 +1,43 @@
 """`locate` for rows of several columns, each of which is one point."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from inlier._checks import too_few_finite
+from inlier._checks import NOTABLE_SHARE, count_broken
 from inlier._frames import column_label
-from inlier._rows import Rows
-from inlier._shifts.column import SHARE_TOLERANCE, Estimate, estimate_column
+from inlier._rows import Partial, like, namespace_of, to_numpy
+from inlier._shifts.column import SHARE_TOLERANCE, Estimate, estimate_columns, first_bins
 from inlier._shifts.noise import GaussianNoise, NoiseLaw
 from inlier._shifts.results import LocateResult
-from inlier._shifts.subspace import locate_in_subspace
-from inlier._shifts.values import Model
-from inlier._types import Floats, Names
+from inlier._shifts.subspace import JOINT_PASSES, locate_in_subspace
+from inlier._shifts.values import Model, Values, look_at
+from inlier._sketch import sketch_of_rows
+from inlier._types import Block, Floats
+
+# The joint fit needs the axes only for the scale, which this many give. The rest are solved when `interval` is used.
+SCALE_AXES = 16
 
 
 @dataclass(frozen=True)
 class _Evidence:
     axes: list[Estimate]
+    other_axes: Callable[[], list[Estimate]]
     location: Floats
     share: float
     squares: Floats
     posterior: Floats | None
 
     def interval(self) -> tuple[Floats, Floats]:
-        low, high = np.array([axis.interval() for axis in self.axes]).T
+        low, high = np.array([axis.interval() for axis in self.axes + self.other_axes()]).T
         return np.minimum(low, self.location), np.maximum(high, self.location)
 
     def pvalues(self, z: Floats) -> Floats:
         from scipy.special import chdtrc
 
-        return chdtrc(len(self.axes), self.squares)
+        return chdtrc(len(self.location), self.squares)
 
     def lfdr(self, z: Floats) -> Floats:
         """With no joint fit, the share over the falling density of the p-values (Grenander's estimate)."""
@@ -44,40 +51,66 @@ class _Evidence:
         return np.minimum(lfdr, 1)
 
 
-def locate_points(
-    Y: Floats, se: Floats | None, columns: Names, model: Model, method: str, rng: np.random.Generator
-) -> LocateResult:
-    """Every axis is solved by itself. For Gaussian noise, "auto" then solves the shifted directions jointly."""
-    (law, scale, min_share), rows = model, Rows.of(Y)
-    broken, counts = rows.non_finite()
-    if np.count_nonzero(~broken) < min_share * rows.n:
-        raise too_few_finite(broken, counts, min_share, "y", columns)
+def locate_points(values: Values, model: Model, method: str, rng: np.random.Generator) -> LocateResult:
+    """Every axis is solved by itself. For Gaussian noise, "auto" solves the shifted directions jointly instead."""
+    (law, scale, min_share), rows, sample = model, values.rows, values.sample(rng)
+    if sample.finite_share < min_share + NOTABLE_SHARE:
+        count_broken(rows, min_share, "y")
+    looks = {column: look_at(sample, column, model) for column in range(rows.d)}
+    start = np.array([look.layout.centres[0] if look.layout else look.median for look in looks.values()])
+    unit = float(np.median([look.layout.unit / look.layout.se_unit if look.layout else 0 for look in looks.values()]))
+    is_joint = method == "auto" and isinstance(law, GaussianNoise) and unit > 0
+    histograms, radii = first_bins(values, looks, partial(_radii, centre=start, unit=unit) if is_joint else None)
+    postponed = {column: looks.pop(column) for column in range(SCALE_AXES, rows.d)} if is_joint else {}
+    may_rebin = not is_joint or rows.passes_left > JOINT_PASSES + 1
+    axes = estimate_columns(values if may_rebin else None, looks, histograms, model, method, rng)
 
-    axes = [estimate_column(column, se, model, method, rng) for column in Y.T]
     location, stderr = np.array([(axis.location, axis.stderr) for axis in axes]).T
-    common = scale or float(np.median([axis.scale for axis in axes]))
+    common = scale or float(np.median([axis.scale for axis in axes])) or unit
     share, posterior = min(axis.share for axis in axes), None
-    doubts = [f"Column {column_label(j, columns)}: {doubt}" for j, axis in enumerate(axes) for doubt in axis.doubts][:3]
-    if method == "auto" and isinstance(law, GaussianNoise) and common:
-        joint = locate_in_subspace(rows, se, location, common, scale is not None, rng)
+    doubts = [
+        f"Column {column_label(j, rows.columns)}: {doubt}" for j, axis in enumerate(axes) for doubt in axis.doubts
+    ]
+    if radii is not None:
+        joint = locate_in_subspace(values, start, radii * (unit / common), common, scale is not None, rng)
         location, common, share, stderr, posterior = joint
         doubts = [f"Only {share:.0%} of the rows share one point."] if share < min_share - SHARE_TOLERANCE else []
 
-    lengths, squares = _lengths(Y, se, location, common, law)
-    evidence = _Evidence(axes, location, share, squares, posterior)
-    return LocateResult(location, common, share, stderr, lengths, tuple(doubts), np.empty((0, rows.d)), evidence)
+    lengths, squares = values.scan(partial(_lengths, location=location, scale=common, law=law)).per_row
+    other_axes = partial(estimate_columns, None, postponed, histograms, model, method, rng.spawn(1)[0])
+    is_moved = lengths > np.sqrt(rows.d) + 3 if posterior is None else posterior < 0.5
+    return LocateResult(
+        location=location,
+        scale=common,
+        share=share,
+        stderr=stderr,
+        noise=law,
+        doubts=tuple(doubts[:3]),
+        alternatives=np.empty((0, rows.d)),
+        columns=rows.columns,
+        _z=lengths,
+        _evidence=_Evidence(axes, other_axes, location, share, squares, posterior),
+        _sketch=sketch_of_rows(rows, np.where(is_moved, -1, 0), location[None], rng),
+    )
 
 
-def _lengths(Y: Floats, se: Floats | None, location: Floats, scale: float, law: NoiseLaw) -> tuple[Floats, Floats]:
+def _radii(block: Block, *, centre: Floats, unit: float) -> Floats:
+    """Each row's distance from `centre` in this `unit`, which is infinite for a row that holds NaN."""
+    offsets = block - like(block, centre)
+    offsets /= unit
+    radii = np.sqrt(to_numpy(namespace_of(block).vecdot(offsets, offsets)), dtype=np.float64)
+    return np.where(np.isnan(radii), np.inf, radii)
+
+
+def _lengths(block: Block, se: Floats | None = None, *, location: Floats, scale: float, law: NoiseLaw) -> Partial:
     """Each row's distance in scales, and the sum of its coordinates' squared normal scores."""
+    errors = np.ones(1) if se is None else se
+    if scale and isinstance(law, GaussianNoise):
+        lengths = np.nan_to_num(_radii(block, centre=location, unit=scale) / errors, nan=np.inf, posinf=np.inf)
+        return Partial(per_row=[lengths, np.square(lengths)])
     from scipy.special import ndtri
 
-    squared, scores = np.zeros((2, len(Y)))
-    is_gaussian = isinstance(law, GaussianNoise)
-    with np.errstate(all="ignore"):
-        for column, centre in zip(Y.T, location, strict=True):
-            z = np.where(column == centre, 0, np.abs(column - centre) / (scale if se is None else scale * se))
-            z[np.isnan(z)] = np.inf
-            squared += np.square(z)
-            scores += 0 if is_gaussian else np.square(ndtri(law.cdf(-z)))
-    return np.sqrt(squared), squared if is_gaussian else scores
+    offsets = np.abs(to_numpy(block) - location)
+    z = np.where(offsets == 0, 0, offsets / (scale * errors[:, None]))
+    z[np.isnan(z)] = np.inf
+    return Partial(per_row=[np.sqrt(np.vecdot(z, z)), np.square(ndtri(law.cdf(-z))).sum(axis=1)])

@@ -1,5 +1,6 @@
 """What `locate` and `list_locations` return."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
@@ -7,6 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from inlier._result import Result
+from inlier._shifts.noise import NoiseLaw
 from inlier._text import brief, count_doubts
 from inlier._types import Floats, Indices
 
@@ -30,7 +32,7 @@ class LocateResult(Result):
         scale: The noise law's scale parameter.
         share: The share of the rows that was not moved.
         stderr: The standard error of `location` if the fitted mixture is right. `interval` does not assume that.
-        z: Each row's offset from `location` in its own noise scale. For d columns, the length of that offset.
+        noise: The noise's law.
         doubts: Reasons to distrust the answer, as plain sentences.
         alternatives: Other locations that about as many rows share.
     """
@@ -39,10 +41,16 @@ class LocateResult(Result):
     scale: float
     share: float
     stderr: Any
-    z: Floats
+    noise: NoiseLaw
     doubts: tuple[str, ...]
     alternatives: Floats
+    _z: Floats | Callable[[], Floats]
     _evidence: Evidence
+
+    @cached_property
+    def z(self) -> Floats:
+        """Each row's offset from `location` in its own noise scale. For d columns, the length of that offset."""
+        return self._z() if callable(self._z) else self._z
 
     @cached_property
     def interval(self) -> tuple[Any, Any]:
@@ -85,6 +93,7 @@ class ListLocationsResult(Result):
         locations: The values.
         shares: The share of the rows at each.
         scale: The noise law's scale parameter.
+        noise: The noise's law.
         labels: The location that each row most likely came from, or -1 if it more likely came from none.
         doubts: Reasons to distrust the list, as plain sentences.
     """
@@ -92,6 +101,7 @@ class ListLocationsResult(Result):
     locations: Floats
     shares: Floats
     scale: float
+    noise: NoiseLaw
     labels: Indices
     doubts: tuple[str, ...]
 

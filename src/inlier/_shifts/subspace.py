@@ -13,6 +13,7 @@ import numpy as np
 from inlier._numerics.spectrum import clean_edge, top_of_matrix, top_of_rows
 from inlier._rows import Rows
 from inlier._shifts.clouds import null_posterior
+from inlier._shifts.values import Values
 from inlier._types import Floats
 
 MOST_DIRECTIONS = 40
@@ -20,6 +21,8 @@ MOST_DIRECTIONS = 40
 MAX_COVARIANCE_COLUMNS, SPECTRUM_ROWS = 1024, 5000
 # In noise deviations beyond a typical radius: rows further off are surely moved, and would swamp the spectrum.
 FAR = 5.0
+# The covariance, the coordinates, and the mean.
+JOINT_PASSES = 3
 
 
 class Joint(NamedTuple):
@@ -31,17 +34,16 @@ class Joint(NamedTuple):
 
 
 def locate_in_subspace(
-    rows: Rows, se: Floats | None, start: Floats, scale: float, scale_is_known: bool, rng: np.random.Generator
+    values: Values, start: Floats, radii: Floats, scale: float, scale_is_known: bool, rng: np.random.Generator
 ) -> Joint:
-    """Refine `start`, which must be within a few scales of the truth along every axis."""
-    d, errors = rows.d, np.ones(rows.n) if se is None else se
-    rows, centre = rows.in_units(np.full(d, scale)), start / scale
+    """Refine `start`, which is within a few scales of the truth on every axis, and `radii` scales from each row."""
+    d, errors = values.rows.d, np.ones(values.rows.n) if values.se is None else values.se
+    rows = values.rows.in_units(np.full(d, scale))
     with np.errstate(invalid="ignore"):
-        radii = rows.radii(centre) / errors
+        radii = radii / errors
         is_near = radii < max(np.sqrt(d), np.nanquantile(radii, 0.25)) + FAR
     precisions = np.where(is_near, errors, np.inf) ** -2.0
-    centre, n = rows.mean(precisions, centre), int(is_near.sum())
-    noise, directions = _spikes(rows, precisions, centre, n, 1.0 if scale_is_known else None, rng)
+    centre, noise, directions = _spikes(rows, precisions, start / scale, 1.0 if scale_is_known else None, rng)
 
     posterior = is_near.astype(np.float64)
     if len(directions):
@@ -55,15 +57,16 @@ def locate_in_subspace(
 
 
 def _spikes(
-    rows: Rows, precisions: Floats, centre: Floats, n: int, noise: float | None, rng: np.random.Generator
-) -> tuple[float, Floats]:
-    """The noise's variance, and the directions that have more."""
-    d, rank = rows.d, min(MOST_DIRECTIONS, rows.d)
+    rows: Rows, precisions: Floats, near: Floats, noise: float | None, rng: np.random.Generator
+) -> tuple[Floats, float, Floats]:
+    """The rows' mean, the noise's variance, and the directions that have more."""
+    d, rank, n = rows.d, min(MOST_DIRECTIONS, rows.d), int(np.count_nonzero(precisions))
     if d <= MAX_COVARIANCE_COLUMNS:
-        covariance = rows.covariance(precisions, centre) * precisions.sum() / n
+        centre, covariance = rows.mean_and_covariance(precisions, near)
+        covariance *= precisions.sum() / n
         (variances, directions), trace = top_of_matrix(covariance, rank), float(np.trace(covariance))
     else:
-        chosen = rng.permutation(np.flatnonzero(precisions))[:SPECTRUM_ROWS]
+        centre, chosen = rows.mean(precisions, near), rows.draw(SPECTRUM_ROWS, rng, np.flatnonzero(precisions))
         offsets = (rows.take(chosen) - centre) * np.sqrt(precisions[chosen, None])
         (variances, directions), trace = top_of_rows(offsets, rank, rng), float(np.square(offsets).sum() / len(chosen))
         n = len(chosen)
@@ -74,4 +77,4 @@ def _spikes(
         count = int(is_flat.argmax()) if is_flat.any() else len(counts) - 1
         # With few columns the shifts may fill them all, and the axes' own estimate of 1 is then the better.
         noise = max(float(rests[count]), 1e-12) if d - count > 2 else 1.0
-    return noise, directions[variances > noise * clean_edge(n, d)]
+    return centre, noise, directions[variances > noise * clean_edge(n, d)]

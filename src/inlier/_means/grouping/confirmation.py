@@ -29,7 +29,7 @@ class Confirmed(NamedTuple):
 def confirm(rows: Rows, cells: Cells, membership: Floats) -> Confirmed:
     """Soft EM steps over all rows until the groups settle. `membership` (groups, cells) is 1 or 0."""
     previous = _combine(cells.centres, cells.counts, membership)
-    for _ in range(MAX_PASSES):
+    for _ in range(int(np.clip(rows.passes_left, 1, MAX_PASSES))):
         rule = partial(_share, cells=cells, membership=membership)
         centres, masses, ((doubt,), (labels,)) = rows.assign(cells.centres, cells.radii, rule)
         masses = np.maximum(masses, np.finfo(np.float32).tiny)

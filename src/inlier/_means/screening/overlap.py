@@ -35,7 +35,7 @@ TIGHTER = 1.5
 MIN_DISTANCE, MIN_MAJORITY = 1.4, 0.55
 # The fit is judged on no more rows than a simple model can be true for.
 FIT_ROWS = 4000
-MAX_PASSES = 5
+MAX_STEPS = 4
 # Stop when the mean moves by this part of its standard error.
 SETTLED = 0.2
 
@@ -50,7 +50,7 @@ class Overlap(NamedTuple):
 def resolve_overlap(rows: Rows, eligible: Mask, core: Core, rng: np.random.Generator) -> Overlap | None:
     """Weights for the `eligible` rows, of which `core` is a sample; or None unless they are a few Gaussian balls."""
     n, d = len(core.positions), rows.dimension
-    if n < MIN_ROWS or (spikes := _spikes_over_noise(core.shape, d, n)) is None:
+    if n < MIN_ROWS or rows.passes_left < 2 or (spikes := _spikes_over_noise(core.shape, d, n)) is None:
         return None
     if not _fit_balls(core.along(spikes).astype(np.float64), core.squared.astype(np.float64), d, LUMPY_HINT):
         return None
@@ -67,15 +67,16 @@ def resolve_overlap(rows: Rows, eligible: Mask, core: Core, rng: np.random.Gener
         return None
     weights = mixture.posterior(coordinates, squared)[0]
     on_all = np.zeros((len(weights), rows.n))
-    # The subsample's directions are a little off. Each pass over all rows corrects them, as a power step does.
-    for _ in range(MAX_PASSES):
-        on_all[:, eligible] = weights
+    on_all[:, eligible] = weights
+    # The subsample's directions are a little off. Each step corrects them, as a power step does, in two passes.
+    for _ in range(int(min(MAX_STEPS, (rows.passes_left - 1) / 2))):
         means = rows.mean(on_all, centre)
         moved, centre = np.linalg.norm(means[0] - centre), means[0]
         if moved < SETTLED * np.sqrt(mixture.variances[0] * d / weights[0].sum()):
             break
         coordinates, squared = measure(centre, np.linalg.qr((means[1:] - centre).T)[0].T)
         mixture, weights, _ = fit_mixture(weights, coordinates, squared, d)
+        on_all[:, eligible] = weights
     return Overlap(on_all[0], float(np.sqrt(mixture.variances[0])))
 
 

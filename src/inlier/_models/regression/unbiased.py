@@ -36,7 +36,7 @@ def unbiased_fit(design: Design, start: Plane, model: Model, rng: np.random.Gene
     theta, plane = start.theta, start
     for _ in range(ROUNDS):
         residuals = design.y - theta @ design.Z
-        shifts = estimate_column(residuals, None, model, "auto", rng)
+        shifts = estimate_column(residuals, model, rng)
         if shifts.null is None:
             return plane
         plane, moved = _solved(design.Z, theta, residuals, shifts, _score_of(shifts, shifts.null))

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inlier._checks import NOTABLE_SHARE, as_generator, as_rows, as_share, describe_non_finite, too_few_finite
+from inlier._checks import NOTABLE_SHARE, as_generator, as_rows, as_share, count_broken
 from inlier._errors import InputValueError, warn_of
 from inlier._means.mean import SHARE_TOLERANCE
 from inlier._means.survey import sample_size
@@ -92,13 +92,9 @@ def _draw(rows: Rows, min_share: float, rng: np.random.Generator) -> tuple[Subsa
     drawn = max(wanted, min(LEAST_PER_COLUMN * rows.d, rows.n))
     positions = rows.draw(drawn, rng)
     sample = rows.take(positions).astype(np.float64, copy=False)
-    usable, doubts = is_usable(sample), []
+    usable, doubts = is_usable(sample), list[str]()
     if np.mean(~usable) > min(NOTABLE_SHARE, 1 - min_share) / 2:
-        broken, counts = rows.non_finite()
-        if np.count_nonzero(~broken) < min_share * rows.n:
-            raise too_few_finite(broken, counts, min_share, "X", rows.columns)
-        if broken.mean() > NOTABLE_SHARE and broken.sum() > 1:
-            doubts.append(f"{describe_non_finite(broken, counts, 'X', rows.columns)}. They were counted as bad.")
+        doubts = count_broken(rows, min_share)[1]
     if usable.sum() <= rows.d:
         raise _too_few_rows(
             int(usable.sum()), rows.d, f"rows that are finite and below {LARGEST_VALUE[sample.dtype]:g}"
