@@ -2,6 +2,7 @@
 
 from inlier import simulate
 from inlier._errors import InlierError, InlierWarning
+from inlier._io import open_rows
 from inlier._means.list_means import list_means
 from inlier._means.mean import mean
 from inlier._means.results import ListMeansResult, MeanResult
@@ -13,6 +14,7 @@ from inlier._models.regression.regress import regress
 from inlier._models.regression.results import RegressResult
 from inlier._models.scatter.covariance import covariance
 from inlier._models.scatter.results import CovarianceResult
+from inlier._plot import plot
 from inlier._shifts.list_locations import list_locations
 from inlier._shifts.locate import locate
 from inlier._shifts.noise import NoiseLaw
@@ -38,6 +40,8 @@ __all__ = [
     "max_affine",
     "max_linear",
     "mean",
+    "open_rows",
+    "plot",
     "regress",
     "simulate",
 ]

@@ -1,6 +1,5 @@
 """The commands give the functions' answers, and end well."""
 
-import dataclasses
 import json
 import os
 import subprocess
@@ -12,8 +11,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import inlier
-from inlier._cli import main, report, source, text
-from inlier._io import Table
+from inlier._cli import json_object, main, source, text
 
 COMMANDS = ["mean", "list-means"]
 
@@ -61,9 +59,7 @@ def test_json_against_the_function(run, people, command, options, fields):
 
 
 def test_json_has_null_for_what_is_not_finite():
-    result = dataclasses.make_dataclass("Result", ["mean", "sigma"])(np.array([1.5, np.nan]), np.inf)
-    printed = json.loads(report.as_json(Table(np.zeros((1, 2)), ("x", "y")), result))
-    assert (printed["mean"], printed["sigma"]) == ([1.5, None], None)
+    assert json_object.plain(np.array([1.5, np.nan, np.inf])) == [1.5, None, None]
 
 
 def test_mean_table(run, people):
@@ -139,13 +135,13 @@ def test_text_flags_reach_the_reader(run, tmp_path):
     assert (printed["rows"], printed["columns"], printed["mean"]) == (9, ["1", "2"], [1.5, 2.25])
 
 
-def test_ctrl_c_is_quiet(monkeypatch, capsys):
+def test_ctrl_c_ends_in_a_short_message(monkeypatch, capsys):
     def interrupt(*_):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(source, "read", interrupt)
     assert main(["mean", "any.csv"]) == 130
-    assert capsys.readouterr() == ("", "")
+    assert capsys.readouterr() == ("", "inlier: interrupted.\n")
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Windows reports a closed pipe differently")
@@ -160,7 +156,8 @@ def test_a_closed_pipe_is_quiet(people):
 def test_help_imports_no_table_library():
     done = subprocess.run([sys.executable, "-X", "importtime", "-m", "inlier", "--help"], capture_output=True)
     assert b"list-means" in done.stdout
-    assert b"clevercsv" not in done.stderr
+    for library in (b"chardet", b"clevercsv", b"matplotlib", b"pyarrow", b"calamine", b"tqdm"):
+        assert library not in done.stderr
 
 
 def test_version(capsys):

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from inlier import InlierError
-from inlier._io import read_table
+from inlier._io import Choice, read_table
 
 VALUES = np.arange(12, dtype=np.float32).reshape(4, 3)
 
@@ -25,7 +25,7 @@ def test_arrays_are_mapped_read_only_in_their_own_type(path, values):
 
 def test_columns_are_named_by_position(path):
     np.save(path, VALUES)
-    table = read_table(path, ["2", "0"])
+    table = read_table(path, Choice(["2", "0"]))
     assert table.names == ("2", "0")
     assert_array_equal(table.values, VALUES[:, [2, 0]])
 

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from inlier import InlierError
-from inlier._io import TextFormat, read_table
+from inlier._io import Choice, TextFormat, read_table
 
 CLEAN = "x,y\n1.5,-2.25\n0.5,1234.5\n3,4.75\n"
 VALUES = [[1.5, -2.25], [0.5, 1234.5], [3, 4.75]]
@@ -20,7 +20,7 @@ def read(tmp_path):
     def read(content, columns=None, **text_format):
         path = tmp_path / "data.csv"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(path, columns, TextFormat(**text_format))
+        return read_table(path, Choice(columns), TextFormat(**text_format))
 
     return read
 
@@ -176,8 +176,7 @@ def test_columns_are_chosen_by_name_or_pattern(read):
         ("0,1,2\n5,3,8\n", "--no-header", {"header": False}, [[0, 1, 2], [5, 3, 8]]),
         ("oops,1.5\n" + BODY, "--no-header", {"header": False}, [[np.nan, 1.5], *VALUES]),
         ("Ann,Bob,Cy\n" + BODY, "--skip 1", {"skip": 1}, VALUES),
-        (CLEAN.replace("x", "µ").encode("cp1252"), "--encoding cp1252", {"encoding": "cp1252"}, VALUES),
-        (CLEAN.encode("utf-16"), "--encoding utf-16", {"encoding": "utf-16"}, VALUES),
+        (CLEAN.replace("x", "Ѓ").encode("cp1251"), "--encoding", {"encoding": "cp1251"}, VALUES),
     ],
 )
 def test_ambiguity_names_the_flag_that_settles_it(read, content, message, fix, values):

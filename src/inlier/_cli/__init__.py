@@ -1,7 +1,6 @@
 """The `inlier` command: choosing a subcommand, and ending well whatever happens.
 
-A subcommand is a module with `add_arguments(parser)` and `run(args)`, which returns the text to print.
-Its docstring is its help.
+A subcommand is a module that holds a `COMMAND`, and whose docstring is its help.
 """
 
 import os
@@ -20,6 +19,7 @@ from inlier._cli import (
     max_linear,
     mean,
     regress,
+    runner,
 )
 from inlier._cli.options import in_flag_terms
 from inlier._errors import InlierError
@@ -46,17 +46,23 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     try:
         args = _build_parser().parse_args(argv)
-        _write(args.run(args))
+        _write(runner.run(args.command, args))
     except InlierError as error:
-        print("inlier: error:", *in_flag_terms(str(error)).splitlines(), file=sys.stderr)
-        return _BAD_INPUT
+        return _refuse(in_flag_terms(str(error)))
+    except MemoryError as error:
+        detail = f" ({error})" if str(error) else ""
+        return _refuse(f"out of memory{detail}. Choose fewer columns, or save text as Parquet or .npy to stream it.")
     except KeyboardInterrupt:
+        print("inlier: interrupted.", file=sys.stderr)
         return _INTERRUPTED
     except BrokenPipeError:
-        # Python flushes stdout again as it exits, and would report that failure.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
     return 0
+
+
+def _refuse(message: str) -> int:
+    print("inlier: error:", *message.splitlines(), file=sys.stderr)
+    return _BAD_INPUT
 
 
 def _build_parser() -> ArgumentParser:
@@ -65,15 +71,22 @@ def _build_parser() -> ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, module in _COMMANDS.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
-        command.set_defaults(run=module.run)
-        module.add_arguments(command)
+        command.set_defaults(command=module.COMMAND)
+        runner.add_arguments(command, module.COMMAND)
     return parser
 
 
 def _write(text: str) -> None:
     """Print `text` now, escaping any character of a column's name that the terminal lacks."""
     encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    try:
+        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    except OSError as error:
+        # Python flushes stdout again as it exits, and would report that failure.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise InlierError(f"standard output: {error.strerror}.") from error
 
 
 class _Parser(ArgumentParser):

@@ -1,30 +1,15 @@
 """Find the covariance of the good rows, and each row's distance from them."""
 
-from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 import inlier
-from inlier._cli import options, report, source, text
-from inlier._cli.fitting import fit
+from inlier._cli import printout, text
+from inlier._cli.command import Command
+from inlier._cli.inputs import Points
 
 _SHOWN_COLUMNS = 7
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    source.add_file(parser)
-    source.add_columns(parser)
-    options.add_options(parser, inlier.covariance)
-    report.add_output(parser)
-
-
-def run(args: Namespace) -> str:
-    table = source.read(args, args.columns)
-    result = fit(inlier.covariance, table, args)
-    if args.json:
-        return report.as_json(table, result)
-    return report.as_text(table, list(_describe(result, table.names)), result.doubts)
 
 
 def _describe(result: inlier.CovarianceResult, names: Sequence[str]) -> Iterator[str]:
@@ -40,6 +25,9 @@ def _describe(result: inlier.CovarianceResult, names: Sequence[str]) -> Iterator
         with np.errstate(invalid="ignore"):
             correlations = result.covariance / deviations / deviations[:, None]
         figures |= {f"corr {name}": [f"{r:.3f}" for r in row] for name, row in zip(names, correlations, strict=True)}
-    yield from report.by_column(names, figures | report.alternatives(result.alternatives, deviations.min()))
+    yield from printout.by_column(names, figures | printout.alternatives(result.alternatives, deviations.min()))
     if len(names) > _SHOWN_COLUMNS:
         yield "To see the covariance, pass --json."
+
+
+COMMAND = Command(inlier.covariance, Points(), _describe, streams=True)

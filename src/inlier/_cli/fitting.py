@@ -1,27 +1,89 @@
-"""Calling a function on a table."""
+"""Calling a command's function on a table, or on each of its groups."""
 
 import warnings
 from argparse import Namespace
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, cast
 
-from inlier._cli.options import given_options
-from inlier._errors import InlierWarning, InputValueError, NonFiniteError
+from inlier._cli.command import Command
+from inlier._cli.options import given_options, in_flag_terms
+from inlier._cli.progress import counting, showing_passes
+from inlier._errors import InlierError, InlierWarning, InputValueError
 from inlier._io import Table
-from inlier._text import brief_list
+from inlier._rows import Rows, on_cluster
+from inlier._types import Indices
 
-Result = TypeVar("Result")
+
+@dataclass(frozen=True, kw_only=True)
+class Fit:
+    """The answer for all the rows, or for one group.
+
+    Attributes:
+        rows: The number of rows.
+        result: What the function returned, or None if the group could not be fitted.
+        error: Why it could not.
+        picked: The item of the list that the trusted rows picked, if any.
+        verdict: That choice, or the reason why there is none, as a sentence.
+        group: The group's value in the `--by` column.
+        heading: What to call the group.
+        positions: The group's rows, or None for all.
+    """
+
+    rows: int
+    result: Any = None
+    error: str = ""
+    picked: int | None = None
+    verdict: str = ""
+    group: str | None = None
+    heading: str = ""
+    positions: Indices | None = None
 
 
-def fit(function: Callable[..., Result], table: Table, args: Namespace, values: Any = None, **arrays: Any) -> Result:
-    """The result of `function` on the table's values, or on that view of them, with the options in `args`."""
+def fit_all(command: Command, table: Table, trusted: Table | None, args: Namespace) -> list[Fit]:
+    """One fit or, with `--by`, one for each group. It is an error only if none succeeds."""
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore", InlierWarning)  # The report gives the same doubts.
-        try:
-            return function(table.values if values is None else values, **arrays, **given_options(args, function))
-        except NonFiniteError as error:
-            known = [position for position in error.columns if position < len(table.names)]
-            if not known:
-                raise
-            names = brief_list([f"{position} is {table.names[position]!r}" for position in known])
-            raise InputValueError(f"{error} Column {names}; choose others with --columns.") from error
+        warnings.simplefilter("ignore", InlierWarning)  # The output gives the same doubts.
+        if args.by is None:
+            with showing_passes(), _placed(table, args.scheduler) as placed:
+                return [_fit(command, placed, trusted, args)]
+        fits = [_fit_group(command, table, trusted, group, args) for group in counting(table.groups, "groups")]
+    if all(fit.error for fit in fits):
+        raise InputValueError(f"no group could be fitted. For {fits[0].heading}: {fits[0].error}")
+    return fits
+
+
+def _fit(command: Command, table: Table, trusted: Table | None, args: Namespace) -> Fit:
+    result = command.function(**command.inputs.arguments(table), **given_options(args, command.function))
+    fit = Fit(rows=len(table), result=result)
+    if command.picker is None or trusted is None:
+        return fit
+    if not len(trusted):
+        return replace(fit, verdict="None of the trusted rows is in this group.")
+    if not len(result.shares):
+        return replace(fit, verdict="The list is empty, so the trusted rows have nothing to pick.")
+    picked = command.picker.pick(result, trusted)
+    return replace(fit, picked=picked, verdict=f"The trusted rows pick {command.picker.noun} {picked}.")
+
+
+def _fit_group(command: Command, table: Table, trusted: Table | None, group: str, args: Namespace) -> Fit:
+    positions = table.groups[group]
+    rows = table.take(positions)
+    try:
+        fit = _fit(
+            command, rows, None if trusted is None else trusted.take(trusted.groups.get(group, positions[:0])), args
+        )
+    except InlierError as error:
+        fit = Fit(rows=len(positions), error=in_flag_terms(str(error)))
+    return replace(fit, group=group, heading=f"{args.by} = {group or '(missing)'}", positions=positions)
+
+
+@contextmanager
+def _placed(table: Table, scheduler: str | None) -> Iterator[Table]:
+    """The table, with its values on the cluster if there is one."""
+    if scheduler is None:
+        yield table
+        return
+    with on_cluster(scheduler, cast(Rows, table.values)) as remote_rows:
+        yield replace(table, values=remote_rows)

@@ -1,28 +1,17 @@
 """List every value that many rows measure, even when most rows were shifted."""
 
-from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 import inlier
-from inlier._cli import measurements, options, report, text
-from inlier._cli.fitting import fit
+from inlier._cli import text
+from inlier._cli.command import Command, Picker
+from inlier._cli.inputs import Measurements
+from inlier._io import Table
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    measurements.add_arguments(parser, several=False)
-    options.add_options(parser, inlier.list_locations)
-    report.add_output(parser)
-
-
-def run(args: Namespace) -> str:
-    found = measurements.read(args, several=False)
-    result = fit(inlier.list_locations, found.table, args, found.y, se=found.se)
-    if args.json:
-        return report.as_json(found.table, result)
-    return report.as_text(found.table, list(_describe(result, *found.table.names)), result.doubts)
-
-
-def _describe(result: inlier.ListLocationsResult, name: str) -> Iterator[str]:
+def _describe(result: inlier.ListLocationsResult, names: Sequence[str]) -> Iterator[str]:
     yield (
         f"Found {text.count(len(result.locations), 'location')}, with scale {result.scale:.4g}. "
         f"{(result.labels < 0).mean():.1%} of the rows are at none."
@@ -32,4 +21,11 @@ def _describe(result: inlier.ListLocationsResult, name: str) -> Iterator[str]:
         for group, (location, share) in enumerate(zip(result.locations, result.shares, strict=True))
     ]
     if rows:
-        yield text.grid([["group", "share", name], *rows])
+        yield text.grid([["group", "share", *names], *rows])
+
+
+def _pick(result: inlier.ListLocationsResult, trusted: Table) -> int:
+    return int(np.argmin(np.abs(result.locations - np.mean(np.asarray(trusted.values)))))
+
+
+COMMAND = Command(inlier.list_locations, Measurements(several=False), _describe, picker=Picker("group", _pick))

@@ -1,28 +1,16 @@
 """List the mean of every group that could be the good one, even when most rows are bad."""
 
-from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 import inlier
-from inlier._cli import options, report, source, text
-from inlier._cli.fitting import fit
+from inlier._cli import printout, text
+from inlier._cli.command import Command, Picker
+from inlier._cli.inputs import Points
+from inlier._io import Table
 
 _SHOWN_COLUMNS = 7
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    source.add_file(parser)
-    source.add_columns(parser)
-    options.add_options(parser, inlier.list_means, methods=["auto", "sift"])
-    report.add_output(parser)
-
-
-def run(args: Namespace) -> str:
-    table = source.read(args, args.columns)
-    result = fit(inlier.list_means, table, args)
-    if args.json:
-        return report.as_json(table, result)
-    return report.as_text(table, list(_describe(result, table.names)), result.doubts)
 
 
 def _describe(result: inlier.ListMeansResult, names: Sequence[str]) -> Iterator[str]:
@@ -36,4 +24,13 @@ def _describe(result: inlier.ListMeansResult, names: Sequence[str]) -> Iterator[
         rows.append([label, f"{result.shares[group]:.1%}", f"{sigma:.4g}", *coordinates])
     yield text.grid(rows)
     if len(names) > _SHOWN_COLUMNS:
-        yield report.SEE_JSON
+        yield printout.SEE_JSON
+
+
+def _pick(result: inlier.ListMeansResult, trusted: Table) -> int:
+    return result.pick(np.asarray(trusted.values))
+
+
+COMMAND = Command(
+    inlier.list_means, Points(), _describe, methods=["auto", "sift"], streams=True, picker=Picker("group", _pick)
+)

@@ -1,29 +1,15 @@
 """Find the value that most rows measure, such as the null of z-scores, when the rest were shifted."""
 
-from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 import inlier
-from inlier._cli import measurements, options, report, text
-from inlier._cli.fitting import fit
+from inlier._cli import printout, text
+from inlier._cli.command import Command
+from inlier._cli.inputs import Measurements
 
 _FALSE_DISCOVERY_RATE = 0.05
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    measurements.add_arguments(parser, several=True)
-    options.add_options(parser, inlier.locate, methods=["auto", "fourier"])
-    report.add_output(parser)
-
-
-def run(args: Namespace) -> str:
-    found = measurements.read(args, several=True)
-    result = fit(inlier.locate, found.table, args, found.y, se=found.se)
-    if args.json:
-        return report.as_json(found.table, result, properties=["interval"])
-    return report.as_text(found.table, list(_describe(result, found.table.names)), result.doubts)
 
 
 def _describe(result: inlier.LocateResult, names: Sequence[str]) -> Iterator[str]:
@@ -39,4 +25,14 @@ def _describe(result: inlier.LocateResult, names: Sequence[str]) -> Iterator[str
         "stderr": [f"{value:.3g}" for value in np.ravel(result.stderr)],
         "95% interval": [f"{start} to {end}" for start, end in zip(low, high, strict=True)],
     }
-    yield from report.by_column(names, figures | report.alternatives(result.alternatives, result.scale))
+    yield from printout.by_column(names, figures | printout.alternatives(result.alternatives, result.scale))
+
+
+COMMAND = Command(
+    inlier.locate,
+    Measurements(several=True),
+    _describe,
+    methods=["auto", "fourier"],
+    streams=True,
+    json_properties=["interval"],
+)

@@ -1,25 +1,11 @@
 """Fit the plane that most rows follow, when the other responses were shifted or replaced."""
 
-from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 
 import inlier
-from inlier._cli import options, predictors, report, text
-from inlier._cli.fitting import fit
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    predictors.add_arguments(parser)
-    options.add_options(parser, inlier.regress)
-    report.add_output(parser)
-
-
-def run(args: Namespace) -> str:
-    table, y = predictors.read(args)
-    result = fit(inlier.regress, table, args, y=y)
-    if args.json:
-        return report.as_json(table, result)
-    return report.as_text(table, list(_describe(result, table.names)), result.doubts)
+from inlier._cli import planes, text
+from inlier._cli.command import Command
+from inlier._cli.inputs import Regression
 
 
 def _describe(result: inlier.RegressResult, names: Sequence[str]) -> Iterator[str]:
@@ -27,9 +13,12 @@ def _describe(result: inlier.RegressResult, names: Sequence[str]) -> Iterator[st
     yield f"{result.share:.1%} of the rows follow the plane, with scale {result.scale:.4g}. Found {outliers}."
 
     columns = {
-        "coef": predictors.figures(result.coef, result.intercept),
-        "stderr": predictors.figures(result.stderr, result.intercept_stderr, digits=3),
+        "coef": planes.figures(result.coef, result.intercept),
+        "stderr": planes.figures(result.stderr, result.intercept_stderr, digits=3),
     }
     for number, plane in enumerate(result.alternatives, 1):
-        columns[f"alternative {number}"] = predictors.figures(plane[:-1], float(plane[-1]))
-    yield from predictors.by_predictor(names, columns)
+        columns[f"alternative {number}"] = planes.figures(plane[:-1], float(plane[-1]))
+    yield from planes.by_predictor(names, columns)
+
+
+COMMAND = Command(inlier.regress, Regression(), _describe)

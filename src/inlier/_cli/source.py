@@ -1,67 +1,70 @@
-"""The arguments that say which file to read, and how."""
+"""The arguments that say which files to read, and how."""
 
 import io
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
-from dataclasses import replace
+from dataclasses import fields
 from pathlib import Path
-from typing import Any
 
-from numpy.typing import NDArray
+import numpy as np
 
+from inlier._cli.command import Command
+from inlier._cli.inputs import Measurements
 from inlier._cli.options import whole_number
 from inlier._errors import InputValueError
-from inlier._io import Table, TextFormat, read_table
-from inlier._io.names import find_columns
+from inlier._io import STANDARD_INPUT, Choice, Table, TextFormat, read_table
+
+# Below this, memory is no concern, and a fit that need not read its file again is quicker.
+STREAM_ABOVE_BYTES = 2**28
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
-_COLUMNS_HELP = "the columns to use, such as x,y or 'dim_*' (default: all but text and ids)"
 
 
-def add_file(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="a .npy, CSV or TSV file with one point per row")
-    text = parser.add_argument_group("text files", "These override what is guessed from the file.")
+def add_arguments(parser: ArgumentParser, command: Command) -> None:
+    parser.set_defaults(aside=None, trusted=None, scheduler=None)
+    parser.add_argument(
+        "file",
+        type=Path,
+        metavar="FILE",
+        help="a CSV, TSV, .xlsx, Parquet or .npy file, a folder of shards, or - for text on standard input",
+    )
+    command.inputs.add_arguments(parser)
+    parser.add_argument("--by", metavar="COLUMN", help="run once for each value of this column")
+    if command.picker:
+        what = f"a few rows known to be good, which pick a {command.picker.noun} from the list"
+        parser.add_argument("--trusted", type=Path, metavar="FILE", help=what)
+    if command.streams:
+        parser.add_argument("--scheduler", metavar="ADDRESS", help="read a Parquet or .npy file on this Dask cluster")
+
+    text = parser.add_argument_group("text files and workbooks", "These override what is guessed from the file.")
     text.add_argument("--delimiter", type=_delimiter, metavar="CHAR", help="one character, or 'tab' or 'space'")
     text.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: '.' or ','")
-    text.add_argument(
-        "--encoding",
-        type=_encoding,
-        default=TextFormat.encoding,
-        metavar="NAME",
-        help="such as cp1252 or utf-16 (default: %(default)s)",
-    )
+    text.add_argument("--encoding", type=_encoding, metavar="NAME", help="such as cp1251 or shift_jis")
     text.add_argument("--skip", type=whole_number, metavar="N", help="the number of lines above the table")
     text.add_argument("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
+    text.add_argument("--sheet", metavar="NAME", help="the workbook's sheet (default: the first with numbers)")
 
 
-def add_columns(parser: ArgumentParser, *aliases: str, help: str = _COLUMNS_HELP) -> None:
-    parser.add_argument(
-        *aliases,
-        "--columns",
-        dest="columns",
-        type=lambda names: names.split(","),
-        action="extend",
-        metavar="NAMES",
-        help=help,
-    )
+def read(args: Namespace, command: Command) -> Table:
+    if args.file == STANDARD_INPUT == args.trusted:
+        raise InputValueError("FILE and --trusted cannot both be standard input. Name a file for one.")
+    if args.scheduler and args.by:
+        raise InputValueError("--by holds each group in memory, so it cannot run on a cluster. Drop --scheduler.")
+    stream_above = 0 if args.scheduler else STREAM_ABOVE_BYTES if command.streams else None
+    text_format = TextFormat(**{field.name: getattr(args, field.name) for field in fields(TextFormat)})
+    table = read_table(args.file, Choice(args.columns, args.aside, args.by), text_format, stream_above=stream_above)
+    command.inputs.check(table, args)
+    return table
 
 
-def read(args: Namespace, columns: list[str] | None) -> Table:
-    text_format = TextFormat(
-        delimiter=args.delimiter, decimal=args.decimal, encoding=args.encoding, skip=args.skip, header=args.header
-    )
-    return read_table(args.file, columns, text_format)
-
-
-def split_off(table: Table, name: str, flag: str) -> tuple[Table, NDArray[Any]]:
-    """The table less the column that `flag` names, and that column."""
-    position, *others = find_columns([name], table.names)
-    if others:
-        raise InputValueError(f"{flag} {name!r} matches {len(others) + 1:,} columns. Name one.")
-    kept = [column for column in range(len(table.names)) if column != position]
-    if not kept:
-        raise InputValueError(f"{flag} {name!r} leaves no column of values. Name another with --columns.")
-    values = replace(table, values=table.values[:, kept], names=tuple(table.names[column] for column in kept))
-    return values, table.values[:, position]
+def read_trusted(args: Namespace, table: Table, command: Command) -> Table:
+    """The columns of `table` in the trusted file, whose layout is its own."""
+    response = None if isinstance(command.inputs, Measurements) else args.aside
+    text_format = TextFormat(delimiter=args.delimiter, decimal=args.decimal, encoding=args.encoding)
+    trusted = read_table(args.trusted, Choice(table.names, response, args.by), text_format)
+    for values in (trusted.values, trusted.aside):
+        if values is not None and not np.isfinite(np.asarray(values)).all():
+            raise InputValueError(f"{args.trusted}: some values are missing or infinite. Trust complete rows only.")
+    return trusted
 
 
 def _delimiter(text: str) -> str:

@@ -1,15 +1,24 @@
-"""What one cell of text holds: a number, a missing value, or text."""
+"""What a cell of text holds: a number, a missing value, or text."""
 
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from inlier._errors import InputValueError
+from inlier._io.arrow import as_numpy
+from inlier._types import Floats, Mask
 
 _MISSING = {"", "-", "--", ".", "?", "na", "n/a", "n.a.", "<na>", "#n/a", "\\n", "null", "none", "missing"}
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,'\s])\d{3}(\1\d{3})*(\.\d*)?")
+_PLAIN_NUMBER = r"^-?\d+([{mark}]\d+)?([eE][+-]?\d+)?$"
+_PLAIN_TEXT = r"(?i)\d.*[a-df-z:/_]|[a-df-z:/_].*\d"  # Such as ids and times, which seldom repeat.
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
@@ -28,14 +37,36 @@ class Notation:
             cell = cell.translate(_SWAP_MARKS)
         if self.decimal and (grouped := _GROUPED.fullmatch(cell)):
             cell = cell.replace(grouped[1], "")
-        numbers = _parse_plain([cell])
-        return numbers[0] if numbers else None
+        try:
+            return None if "_" in cell else float(cell)  # float() would read the label 10_1 as 101.
+        except ValueError:
+            return None
 
-    def parse_clean(self, cells: Sequence[str]) -> list[float] | None:
-        """The numbers in `cells`, many times faster than by `parse`, or None if any cell needs its care."""
-        if self.decimal == ",":
-            cells = "\0".join(cells).translate(_SWAP_MARKS).split("\0", len(cells) - 1)
-        return _parse_plain(cells)
+    def parse_column(self, cells: pa.Array) -> tuple[Floats, Mask]:
+        """What `parse` gives for each of `cells`, with NaN for text, and which of them are text.
+
+        Arrow reads the plain numbers and rules out the plain text. Only each distinct other cell needs `parse`.
+        """
+        is_text = np.zeros(len(cells), dtype=bool)
+        if self.decimal != "," or not pc.any(pc.match_substring(cells, ".")).as_py():
+            with suppress(pa.ArrowInvalid):
+                return self._cast(cells), is_text
+
+        cells = pc.ascii_trim_whitespace(cells)
+        numbers = np.full(len(cells), np.nan)
+        is_plain = pc.match_substring_regex(cells, _PLAIN_NUMBER.format(mark=self.decimal or "."))
+        numbers[as_numpy(is_plain)] = self._cast(cells.filter(is_plain))
+        is_odd = pc.invert(pc.or_(is_plain, pc.match_substring_regex(cells, _PLAIN_TEXT)))
+        odd = cells.filter(is_odd).dictionary_encode()
+        parsed = [self.parse(cell) for cell in odd.dictionary.to_pylist()]
+        places, kinds = as_numpy(is_odd), as_numpy(odd.indices)
+        numbers[places] = np.array(parsed, dtype=float)[kinds]
+        is_text = ~as_numpy(is_plain)
+        is_text[places] = np.array([number is None for number in parsed], dtype=bool)[kinds]
+        return numbers, is_text
+
+    def _cast(self, cells: pa.Array) -> Floats:
+        return as_numpy((pc.replace_substring(cells, ",", ".") if self.decimal == "," else cells).cast(pa.float64()))
 
     def is_number(self, cell: str) -> bool:
         number = self.parse(cell)
@@ -45,16 +76,7 @@ class Notation:
         return self.parse(cell) is None
 
 
-def _parse_plain(cells: Sequence[str]) -> list[float] | None:
-    if "_" in "".join(cells):  # float() would read the label 10_1 as 101.
-        return None
-    try:
-        return list(map(float, cells))
-    except ValueError:
-        return None
-
-
-def find_notation(cells: Iterable[str], delimiter: str) -> Notation:
+def find_notation(cells: Iterable[str], delimiter: str | None = None) -> Notation:
     """The notation that reads the most of `cells`, or an error if nothing settles what a cell like 1,234 means."""
     point, comma = Notation("."), Notation(",")
     votes: Counter[Notation] = Counter()

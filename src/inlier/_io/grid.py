@@ -1,44 +1,113 @@
-"""From rows of text cells, whatever file they came from, to a table."""
+"""From cells of text, whether of a text file or of a sheet, to a table."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from inlier._errors import InputValueError
+from inlier._io.arrow import TEXT
 from inlier._io.cells import Notation
-from inlier._io.columns import Column, to_table
+from inlier._io.choice import Choice, Column, Selection, is_whole, why_no_measurement
 from inlier._io.layout import Layout, Row
-from inlier._io.table import Table
+from inlier._io.table import Table, note_missing
+from inlier._types import Floats, Indices
 
-_BLOCK_CELLS = 30_000  # Few enough strings to stay in cache while a block is transposed.
+_BLOCK_CELLS = 200_000  # The most that are held as Python strings at once.
+_QUOTED_CHARACTERS = 30
 _TOTAL = re.compile(r"\s*((grand )?totals?|sum|mean|average):?\s*", re.IGNORECASE)
+_LEADING_ZERO = r"^\s*0\d+\s*$"
 
 
-def read_grid(rows: Iterable[Row], layout: Layout, notation: Notation, wanted: Sequence[str] | None) -> Table:
-    """The table in `rows`, which run from the top of the file. Only one block of them is held as text."""
-    notes = list(layout.notes)
-    headings: Sequence[str | None] = layout.header or [None] * layout.width
-    columns = [Column(position, heading) for position, heading in enumerate(headings)]
-    data = _data_rows(islice(rows, layout.start, None), layout.width, notation, notes)
+@dataclass(frozen=True)
+class Grid:
+    """The cells below the header, with each row's line in the file and notes on what was skipped."""
+
+    columns: list[pa.ChunkedArray]
+    lines: Indices
+    notes: tuple[str, ...] = ()
+
+
+def grid_of(rows: Iterable[Row], layout: Layout, notation: Notation) -> Grid:
+    """The grid in `rows`, which run from the top of the file."""
+    remarks: list[int] = []
+    data = _fitting_rows(islice(rows, layout.start, None), layout.width, notation, remarks)
+    lines: list[int] = []
+    pieces: list[list[pa.Array]] = [[] for _ in range(layout.width)]
     while block := list(islice(data, 1 + _BLOCK_CELLS // layout.width)):
-        lines, cells = zip(*block, strict=True)
+        lines += (row.line for row in block)
         # Not strict, since a row may end in spare blank cells.
-        for column, column_cells in zip(columns, zip(*cells, strict=False), strict=False):
-            column.extend(column_cells, lines, notation)
-    if not len(columns[0].values):
+        for column, cells in zip(pieces, zip(*(row.cells for row in block), strict=False), strict=False):
+            column.append(pa.array(cells, TEXT))
+    others = f", and {len(remarks) - 1:,} more like it" if len(remarks) > 1 else ""
+    notes = (f"Skipped line {remarks[0]}, which is a remark and not a row{others}.",) if remarks else ()
+    return Grid([pa.chunked_array(column, TEXT) for column in pieces], np.array(lines, dtype=np.intp), notes)
+
+
+def to_table(grid: Grid, layout: Layout, notation: Notation, choice: Choice, notes: Sequence[str] = ()) -> Table:
+    grid = _without_closing_remarks(grid, notation)
+    if not len(grid.lines):
         raise InputValueError("found a header, but no rows below it. If it is data, pass --no-header.")
-    return to_table(columns, wanted, notes)
+    headings: Sequence[str | None] = layout.header or [None] * layout.width
+    parsed = [
+        _parse(cells.combine_chunks(), grid.lines, position, heading, notation)
+        for position, (cells, heading) in enumerate(zip(grid.columns, headings, strict=True))
+    ]
+    selection = Selection([each.column for each in parsed], choice)
+    values = np.ascontiguousarray(np.array([parsed[position].numbers for position in selection.values]).T)
+    aside = parsed[selection.aside[0]].numbers if selection.aside else None
+    notes = [
+        *notes,
+        *layout.notes,
+        *grid.notes,
+        *_note_text([parsed[position] for position in selection.values + selection.aside]),
+        *note_missing(values, selection.names),
+    ]
+    kept = {position: grid.columns[position].combine_chunks() for position in selection.carried}
+    return selection.to_table(values, aside, notes, lambda positions: iter([[kept[each] for each in positions]]))
 
 
-def _data_rows(rows: Iterable[Row], width: int, notation: Notation, notes: list[str]) -> Iterator[Row]:
-    """`rows` without remarks or a closing total, which are reported in `notes`."""
-    remarks = []
-    last = None
+class _Parsed(NamedTuple):
+    column: Column
+    numbers: Floats
+    text_count: int
+
+
+def _parse(cells: pa.Array, lines: Indices, position: int, heading: str | None, notation: Notation) -> _Parsed:
+    """`heading` is None if the file has no header."""
+    # A blank heading cannot take its bare position, which pandas may have given to another column.
+    name = str(position) if heading is None else heading or f"unnamed_{position}"
+    numbers, is_text = notation.parse_column(cells)
+    text_count, count = int(np.count_nonzero(is_text)), np.count_nonzero(~np.isnan(numbers))
+    whole = is_whole(numbers)
+
+    reason = None
+    if text_count > count:
+        reason = "text"
+    elif not count:
+        reason = "empty"
+    elif position == 0 and heading == "":  # As pandas and R write row names.
+        reason = "index"
+    elif whole:
+        is_padded = pc.any(pc.match_substring_regex(cells, _LEADING_ZERO)).as_py()
+        reason = "id" if is_padded else why_no_measurement(name, numbers)
+
+    first = int(is_text.argmax())
+    example = f"{cells[first].as_py().strip()[:_QUOTED_CHARACTERS]!r} on line {lines[first]}" if text_count else ""
+    column = Column(name, reason, may_be_code=whole, example=example, is_spare=reason == "empty" and not heading)
+    return _Parsed(column, numbers, text_count)
+
+
+def _fitting_rows(rows: Iterable[Row], width: int, notation: Notation, remarks: list[int]) -> Iterator[Row]:
+    """`rows` without the remarks, whose lines are added to `remarks`."""
     for row in rows:
         if row.fits(width):
-            if last:
-                yield last
-            last = row
+            yield row
         elif row.is_comment() or not any(map(notation.is_number, row.cells)):
             remarks.append(row.line)
         else:
@@ -46,10 +115,31 @@ def _data_rows(rows: Iterable[Row], width: int, notation: Notation, notes: list[
                 f"most rows have {width} cells, but line {row.line} has {len(row.cells)}. "
                 "Mend that line, or pass --delimiter or --decimal if the rows were split wrongly."
             )
-    if last and any(map(_TOTAL.fullmatch, last.cells)):
-        notes.append(f"Skipped line {last.line}, which is labelled as a total or an average.")
-    elif last:
-        yield last
-    if remarks:
-        others = f", and {len(remarks) - 1:,} more like it" if len(remarks) > 1 else ""
-        notes.append(f"Skipped line {remarks[0]}, which is a remark and not a row{others}.")
+
+
+def _without_closing_remarks(grid: Grid, notation: Notation) -> Grid:
+    """The grid less a last row of totals, and less a footnote below it that a spreadsheet padded to full width."""
+    end, notes = len(grid.lines), []
+    while end:
+        cells = [column[end - 1].as_py() for column in grid.columns]
+        if any(map(_TOTAL.fullmatch, cells)):
+            notes.append(f"Skipped line {grid.lines[end - 1]}, which is labelled as a total or an average.")
+            end -= 1
+            break
+        is_prose = len(cells) > 1 and " " in cells[0].strip() and notation.is_text(cells[0])
+        follows_gap = end > 1 and grid.lines[end - 1] > grid.lines[end - 2] + 1
+        has_numbers_above = end > 1 and notation.is_number(grid.columns[0][0].as_py())
+        if not (is_prose and (follows_gap or has_numbers_above)) or "".join(cells[1:]).strip():
+            break
+        notes.append(f"Skipped line {grid.lines[end - 1]}, which is a remark and not a row.")
+        end -= 1
+    return Grid([column[:end] for column in grid.columns], grid.lines[:end], (*reversed(notes), *grid.notes))
+
+
+def _note_text(parsed: Sequence[_Parsed]) -> list[str]:
+    spoilt = [each.column for each in parsed if each.text_count]
+    if not spoilt:
+        return []
+    count = sum(each.text_count for each in parsed)
+    what = "1 cell of text as missing:" if count == 1 else f"{count:,} cells of text as missing, such as"
+    return [f"Read {what} {spoilt[0].example}, in column {spoilt[0].name!r}."]

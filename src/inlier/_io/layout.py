@@ -12,7 +12,7 @@ from inlier._io.names import tidy
 
 
 class Row(NamedTuple):
-    """The cells of a row that is not blank, and its line in the file."""
+    """The cells of a row, and its line in the file."""
 
     line: int
     cells: list[str]
@@ -20,6 +20,9 @@ class Row(NamedTuple):
     def fits(self, width: int) -> bool:
         """Whether the row has `width` cells, not counting blank ones beyond them."""
         return len(self.cells) >= width and not "".join(self.cells[width:]).strip()
+
+    def is_blank(self) -> bool:
+        return not any(map(str.strip, self.cells))
 
     def is_comment(self) -> bool:
         return self.cells[0].partition(" ")[0].rstrip() in ("#", "##")

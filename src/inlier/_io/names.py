@@ -1,7 +1,8 @@
 """Column names: tidying them, and finding the ones that a user asks for."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
@@ -15,19 +16,28 @@ def tidy(name: str) -> str:
     return unicodedata.normalize("NFC", " ".join(name.split()))
 
 
-def find_columns(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
-    """The position of each column that a name or wildcard pattern in `wanted` matches, once, in the order asked."""
-    return list(dict.fromkeys(position for pattern in wanted for position in _matches(tidy(pattern), names)))
+def find_columns(wanted: Sequence[str], names: Sequence[str], lists: Mapping[str, list[int]]) -> list[int]:
+    """The position of each column that a name or wildcard pattern in `wanted` matches, once, in the order asked.
+
+    `lists` holds the positions of the items of each column of lists, whose name stands for them all.
+    """
+    exact = defaultdict(list)
+    for position, name in enumerate(names):
+        exact[name].append(position)
+    found = []
+    for pattern in map(tidy, wanted):
+        if len(exact[pattern]) > 1:
+            raise InputValueError(f"{len(exact[pattern])} columns are named {pattern!r}. Give each its own name.")
+        # Exact names come first, since one such as "mass [kg]" is also a pattern.
+        found += exact[pattern] or lists.get(pattern) or _matches(pattern, names, lists)
+    return list(dict.fromkeys(found))
 
 
-def _matches(pattern: str, names: Sequence[str]) -> list[int]:
-    # Exact names come first, since one such as "mass [kg]" is also a pattern.
-    if names.count(pattern) > 1:
-        raise InputValueError(f"{names.count(pattern)} columns are named {pattern!r}. Give each its own name.")
-    if pattern in names:
-        return [names.index(pattern)]
+def _matches(pattern: str, names: Sequence[str], lists: Mapping[str, list[int]]) -> list[int]:
     if positions := [position for position, name in enumerate(names) if fnmatchcase(name, pattern)]:
         return positions
+    list_of = {position: name for name, items in lists.items() for position in items}
+    names = list(dict.fromkeys(list_of.get(position, name) for position, name in enumerate(names)))
     if close := get_close_matches(pattern, names, n=1):
         raise InputValueError(f"no column is named {pattern!r}. Did you mean {close[0]!r}?")
     listed = ", ".join(names[:_NAMES_IN_MESSAGE]) + (", ..." if len(names) > _NAMES_IN_MESSAGE else ".")

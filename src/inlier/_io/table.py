@@ -1,9 +1,38 @@
-"""What every reader returns."""
+"""What every reader is told, and what it returns."""
 
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
+
+from inlier._rows import Rows
+from inlier._types import Floats, Indices
+
+Values = NDArray[Any] | Rows
+Batches = Iterator[list[Any]]
+"""Consecutive batches of rows, each as one Arrow array for each column."""
+
+
+@dataclass(frozen=True)
+class TextFormat:
+    """What the user has said about a text file or a workbook. None leaves a matter to be guessed."""
+
+    delimiter: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    skip: int | None = None
+    header: bool | None = None
+    sheet: str | None = None
+
+
+@dataclass(frozen=True)
+class Carried:
+    """The text and id columns, just as the file has them. They are not read until `batches` is called."""
+
+    names: tuple[str, ...] = ()
+    batches: Callable[[], Batches] = lambda: iter(())
 
 
 @dataclass(frozen=True, eq=False)
@@ -11,13 +40,39 @@ class Table:
     """The numbers in a file, with an account of what else it held.
 
     Attributes:
-        values: The chosen columns, of shape (n, d). A missing or unreadable cell is NaN.
+        values: The chosen columns, of shape (n, d), in memory or streamed. A missing or unreadable cell is NaN.
         names: Each chosen column's name or, where the file gives none, its position in the file from 0.
         left_out: The name of each column that is not a measurement, with the reason.
         notes: The guesses and omissions that a user should check, as plain sentences.
+        aside: The column that was set aside, if any: of shape (n,), or (n, 1) if it is streamed.
+        carried: The columns that identify or describe each row.
+        groups: The rows that hold each value of the grouping column, in order of first appearance.
     """
 
-    values: NDArray[Any]
+    values: Values
     names: tuple[str, ...]
     left_out: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    aside: Values | None = None
+    carried: Carried = field(default_factory=Carried)
+    groups: Mapping[str, Indices] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return self.values.n if isinstance(self.values, Rows) else len(self.values)
+
+    def take(self, positions: Indices) -> "Table":
+        """The numbers in those rows."""
+        aside = None if self.aside is None else _take(self.aside, positions).ravel()
+        return Table(_take(self.values, positions), self.names, aside=aside)
+
+
+def _take(values: Values, positions: Indices) -> NDArray[Any]:
+    return values.take(positions) if isinstance(values, Rows) else values[positions]
+
+
+def note_missing(values: Floats, names: Sequence[str]) -> list[str]:
+    missing = np.isnan(values)
+    if not (count := np.count_nonzero(missing.any(axis=1))):
+        return []
+    worst = names[int(missing.sum(axis=0).argmax())]
+    return [f"Values are missing in {count:,} of the {len(values):,} rows, most often in column {worst!r}."]
