@@ -88,8 +88,8 @@ def _mean(given: Rows, min_share: float, sigma: float | None, method: str, rng: 
     if rows.d < given.d:
         judge, points = judge.lifted(lift, centres)
     sketch = sketch_of_rows(rows, np.where(outliers, -1, 0), centres, rng)
-    fields = points[0], found.sigma, share, found.weights, outliers, tuple(doubts), points[1:], judge, found.readings
-    return MeanResult(*fields, columns=given.columns, _sketch=sketch)
+    public = points[0], found.sigma, share, found.weights, outliers, tuple(doubts), points[1:]
+    return MeanResult(*public, judge, found.readings, found.blur, columns=given.columns, _sketch=sketch)
 
 
 def _automatic(rows: Rows, min_share: float, rng: np.random.Generator) -> tuple[Screened, list[Floats]]:

@@ -10,10 +10,10 @@ from inlier._checks import as_rows
 from inlier._errors import InputValueError
 from inlier._frames import in_fitted_order, labelled
 from inlier._means.scoring.judge import Judge
-from inlier._means.scoring.scores import ranked
+from inlier._means.scoring.scores import Scorer, fit_scores
 from inlier._means.screening.gauge import Readings
 from inlier._result import Result
-from inlier._rows import Rows
+from inlier._rows import Rows, threads_suited_to
 from inlier._text import brief, count_doubts
 from inlier._types import Floats, Indices, Mask
 
@@ -41,19 +41,28 @@ class MeanResult(Result):
     alternatives: Floats
     _judge: Judge
     _readings: Readings
+    _blur: float
 
-    @cached_property
+    @property
     def scores(self) -> Floats:
-        """Each row's suspicion, computed on first use. Every outlier scores above every other row."""
-        return ranked(self._readings, self.outliers, self._readings.distances[~self.outliers].max())
+        """Each row's suspicion, for being far from the others or a near-copy of them. It is computed on first use.
+
+        Every outlier scores above every other row, and a row that holds NaN or inf scores inf.
+        """
+        return self._scoring[1]
 
     def scores_of(self, X_new: ArrayLike | Rows) -> Floats:
         """The suspicion of new rows, on the scale of `scores`. Each is compared with the fitted rows alone."""
-        return ranked(*self._hear(X_new), self._readings.distances[~self.outliers].max())
+        return self._scoring[0](*self._hear(X_new))
 
     def outliers_of(self, X_new: ArrayLike | Rows) -> Mask:
         """Which new rows the fitted cuts reject."""
         return self._hear(X_new)[1]
+
+    @cached_property
+    def _scoring(self) -> tuple[Scorer, Floats]:
+        with threads_suited_to(self._readings.codes.digits.size):
+            return fit_scores(self._readings, self.outliers, self._blur)
 
     def _hear(self, X_new: ArrayLike | Rows) -> tuple[Readings, Mask]:
         rows = as_rows(X_new, "X_new", self.columns)

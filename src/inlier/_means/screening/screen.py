@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inlier._means.screening.clumps import BLURS
 from inlier._means.screening.codes import coding_basis
 from inlier._means.screening.confirmation import confirm
 from inlier._means.screening.gauge import Cuts, Gauge, Readings
@@ -61,7 +62,7 @@ def screen(rows: Rows, eligible: Mask, rng: np.random.Generator, looks: int = LO
         return found._replace(cuts=(*found.cuts, cuts), uncut=found.uncut & uncut)
     verdict = confirm(seen, proposal, eligible, coding_basis(rows, core.centred), rng)
     readings, near = verdict.readings, core.centre * seen.units
-    record = readings, (verdict.cuts,), verdict.uncut, float(np.linalg.norm(seen.blur))
+    record = readings, (verdict.cuts,), verdict.uncut, BLURS * float(seen.blur.max())
 
     # Weights serve better than cuts where the rows are Gaussian balls that overlap.
     attempts = [verdict.kept]
