@@ -43,7 +43,9 @@ def widened(low: float, high: float, values: Floats, reach: float) -> tuple[floa
     gaps = np.maximum(low - values, values - high)
     allowed = [step * (high - low) for step in REACHES if step <= reach]
     shown = [np.count_nonzero((gaps > 0) & (gaps <= gap)) for gap in allowed]
-    near = values[gaps <= next(gap for gap, count in zip(allowed, shown, strict=True) if count >= ENOUGH * shown[-1])]
+    enough = int(np.searchsorted(shown, ENOUGH * shown[-1]))
+    # One step more takes in the tail of a clump that would be cut.
+    near = values[gaps <= allowed[min(enough + 1, len(allowed) - 1)]]
     return near.min(initial=low), near.max(initial=high)
 
 

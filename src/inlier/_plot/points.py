@@ -10,18 +10,18 @@ from inlier._means.results import ListMeansResult, MeanResult
 from inlier._models.scatter.results import CovarianceResult
 from inlier._plot.frame import Frame
 from inlier._plot.scatter import Key, add_key, draw_rows
-from inlier._plot.style import INK, NAME_LETTERS, group_colour, label, tag
-from inlier._plot.views import Metric, View, best_view
+from inlier._plot.style import INK, NAME_LETTERS, add_tags, group_colour, label
+from inlier._plot.views import Groups, Metric, View, best_view
 from inlier._plot.words import column_name, counted, percent
 from inlier._result import Result
 from inlier._shifts.results import LocateResult
 from inlier._sketch.points import MOST_DIRECTIONS, PointSketch, column_spreads
-from inlier._types import Floats, Names
+from inlier._types import Floats, Indices, Names
 
 # The share of Gaussian rows inside the ellipse: the customary cut-off for robust distances.
 COVERAGE = 0.975
 # Rejected rows may stretch the frame far around one cloud, but groups need room to be told apart.
-REACH_OF_ONE, REACH_OF_MANY = 8, 1
+REACH_OF_ONE, REACH_OF_MANY = 8, 0.5
 # An axis is named for at most two columns, if they make up this much of it.
 MOSTLY = 0.7
 
@@ -44,13 +44,28 @@ class Subject(NamedTuple):
     rank: int = 0
 
 
+class Drawn(NamedTuple):
+    """Where the rows and the centres went, what the axes are, and how to read them."""
+
+    points: Floats
+    centres: Floats
+    x: str
+    y: str
+    reading: str
+
+
 def draw_points(ax: Axes, result: Result, sketch: PointSketch) -> str:
     subject = _subject(result, sketch)
-    points, x, y, reading = (_draw_column if subject.width == 1 else _draw_view)(ax, subject, sketch, result.columns)
+    points, centres, x, y, reading = (_draw_column if subject.width == 1 else _draw_view)(
+        ax, subject, sketch, result.columns
+    )
     label(ax, subject.title, x, y, getattr(result, "doubts", ()))
     add_key(ax, points, sketch.total)
     if subject.centre:
         return f"{reading} Blue dots were kept, and orange crosses were rejected."
+    # A group's colour shows only on the rows that no smaller group holds, so the most visible are numbered first.
+    visible = np.bincount(sketch.labels + 1, minlength=len(centres) + 1)[1:]
+    add_tags(ax, {j: centres[j] for j in np.argsort(-visible, kind="stable").tolist()})
     return f"{reading} Each colour is a group, numbered at its mean. Grey crosses are in none."
 
 
@@ -69,62 +84,71 @@ def _subject(result: Result, sketch: PointSketch) -> Subject:
     return Subject(f"The point that {percent(result.share)} of the rows share", key, "Location", len(result.location))
 
 
-def _draw_column(ax: Axes, subject: Subject, sketch: PointSketch, columns: Names) -> tuple[Floats, str, str, str]:
+def _draw_column(ax: Axes, subject: Subject, sketch: PointSketch, columns: Names) -> Drawn:
     """One column is drawn against the row number, which shows even a single bad row, as a histogram would not."""
     points, levels = np.c_[sketch.positions, sketch.points[:, 0]], sketch.centres[:, 0]
     half = 0 if subject.metric is None else _radius(1) * np.sqrt(subject.metric.covariance.item())
     ends = np.array([[0, levels[0] - half], [sketch.total - 1, levels[0] + half]])
-    frame = Frame.around(points, sketch.labels >= 0, ends, _reach(sketch))
+    frame = _frame(subject, points, sketch.labels, np.c_[np.zeros(len(levels)), levels], ends)
     reading = "Each mark is a row, at its value." + draw_rows(ax, points, sketch.labels, subject.key, frame)
-    for j, level in enumerate(levels.clip(frame.low[1], frame.high[1])):
+    centres = frame.clip(np.c_[np.full(len(levels), sketch.total), levels])
+    for j, level in enumerate(centres[:, 1]):
         if subject.centre:
             ax.axhline(level, color=INK, linestyle="--" if j else "-", label=_centre_name(subject, j))
         else:
             ax.axhline(level, color=group_colour(j))
-            tag(ax, j, (frame.high[0], level))
     if subject.metric is not None:
         ax.axhspan(*ends[:, 1], color=INK, alpha=0.08, linewidth=0, label=f"{COVERAGE:.1%} range")
     ax.locator_params("x", integer=True)
-    return points, "Row number", column_name(0, columns, NAME_LETTERS) if columns else "Value", reading
+    return Drawn(points, centres, "Row number", column_name(0, columns, NAME_LETTERS) if columns else "Value", reading)
 
 
-def _draw_view(ax: Axes, subject: Subject, sketch: PointSketch, columns: Names) -> tuple[Floats, str, str, str]:
+def _draw_view(ax: Axes, subject: Subject, sketch: PointSketch, columns: Names) -> Drawn:
     # Very wide rows were fitted, and so sketched, in coordinates that are not their columns.
     knows_columns = len(sketch.units) == subject.width
     view = best_view(sketch, knows_columns and subject.width <= MOST_DIRECTIONS, subject.metric)
-    anchors, reading = view.centres[:1], READINGS[view.kind]
-    if subject.metric is not None:
-        anchors = _draw_ellipse(ax, view, subject.metric.covariance, subject.rank)
-        reading += f" The curve would hold {COVERAGE:.1%} of Gaussian rows with the fitted covariance."
-    frame = Frame.around(view.points, sketch.labels >= 0, anchors, _reach(sketch))
-    reading += draw_rows(ax, view.points, sketch.labels, subject.key, frame)
-    for j, (x, y) in enumerate(frame.clip(view.centres)):
-        if subject.centre:
-            face, edge = ("white", INK) if j else (INK, "white")
-            ax.plot(x, y, "P", markersize=11, mfc=face, mec=edge, label=_centre_name(subject, j), zorder=5)
-        else:
-            tag(ax, j, (x, y))
+    ellipse, extent = (
+        _ellipse(view, subject.metric.covariance, subject.rank) if subject.metric else (None, view.centres[:0])
+    )
+    frame = _frame(subject, view.points, sketch.labels, view.centres, extent)
+    reading = READINGS[view.kind] + draw_rows(ax, view.points, sketch.labels, subject.key, frame)
+    centres = frame.clip(view.centres)
+    for j, (x, y) in enumerate(centres if subject.centre else ()):
+        face, edge = ("white", INK) if j else (INK, "white")
+        ax.plot(x, y, "P", markersize=11, mfc=face, mec=edge, label=_centre_name(subject, j), zorder=5)
+    if ellipse:
+        ax.add_patch(ellipse)
+        reading += f" The ellipse would hold {COVERAGE:.1%} of Gaussian rows with the fitted covariance."
 
     if view.kind == "columns":
-        first, second = (column_name(j, columns, NAME_LETTERS) for j in view.mapping.argmax(axis=0))
-        return view.points, first, second, reading
-    blends = [_blend(axis, sketch, columns if knows_columns else None, subject.width) for axis in view.mapping.T]
-    if view.kind == "side":
-        return view.points, f"Direction 1 ({blends[0]})", "Distance in all other directions", reading
-    return view.points, f"Direction 1 ({blends[0]})", f"Direction 2 ({blends[1]})", reading
+        names = [column_name(j, columns, NAME_LETTERS) for j in view.mapping.argmax(axis=0)]
+    else:
+        blends = (_blend(axis, sketch, columns if knows_columns else None, subject.width) for axis in view.mapping.T)
+        names = [*(f"Direction {j} ({blend})" for j, blend in enumerate(blends, 1)), "Distance in all other directions"]
+    return Drawn(view.points, centres, names[0], names[1], reading)
 
 
-def _draw_ellipse(ax: Axes, view: View, covariance: Floats, rank: int) -> Floats:
-    """Returns points that the frame must hold to show it. From the side, the whole ellipsoid is half a circle."""
+def _frame(subject: Subject, points: Floats, labels: Indices, centres: Floats, extent: Floats) -> Frame:
+    """It holds `extent`, and every answer that is offered; but a list's loose or far groups may lie beyond it."""
+    if subject.centre:
+        return Frame.around(points, labels >= 0, np.r_[centres, extent], REACH_OF_ONE)
+    is_tight = np.isin(labels, Groups.of(points, labels).tight())
+    return Frame.around(
+        points, is_tight, np.r_[centres[:1], extent], REACH_OF_MANY if len(centres) > 1 else REACH_OF_ONE
+    )
+
+
+def _ellipse(view: View, covariance: Floats, rank: int) -> tuple[Ellipse, Floats]:
+    """With points that the frame must hold to show it. From the side, the whole ellipsoid is half a circle."""
     centre, is_side = view.centres[0], view.kind == "side"
     shape = np.eye(2) * _radius(rank) ** 2 if is_side else view.mapping.T @ covariance @ view.mapping * _radius(2) ** 2
     variances, axes = np.linalg.eigh(shape)
     width, height = 2 * np.sqrt(variances.clip(0))
     angle = np.degrees(np.arctan2(axes[1, 0], axes[0, 0]))
     name = f"{COVERAGE:.1%} ellipse"
-    ax.add_patch(Ellipse(tuple(centre), width, height, angle=angle, fill=False, ec=INK, lw=1.3, label=name, zorder=4))
+    ellipse = Ellipse(tuple(centre), width, height, angle=angle, fill=False, ec=INK, lw=1.3, label=name, zorder=4)
     reach = np.sqrt(shape.diagonal().clip(0))
-    return np.array([centre, [0, reach[1]]] if is_side else [centre - reach, centre + reach])
+    return ellipse, np.array([[0, reach[1]]] if is_side else [centre - reach, centre + reach])
 
 
 def _blend(axis: Floats, sketch: PointSketch, columns: Names, width: int) -> str:
@@ -143,10 +167,6 @@ def _blend(axis: Floats, sketch: PointSketch, columns: Names, width: int) -> str
 
 def _centre_name(subject: Subject, position: int) -> str:
     return {0: subject.centre, 1: "Alternative"}.get(position, "")
-
-
-def _reach(sketch: PointSketch) -> float:
-    return REACH_OF_ONE if len(sketch.centres) == 1 else REACH_OF_MANY
 
 
 def _radius(dimension: int) -> float:

@@ -11,7 +11,7 @@ from inlier._models.maxima.results import MaximumResult
 from inlier._models.regression.results import RegressResult
 from inlier._plot.frame import Frame
 from inlier._plot.scatter import Key, add_key, draw_rows
-from inlier._plot.style import INK, NAME_LETTERS, group_colour, label, tag
+from inlier._plot.style import INK, NAME_LETTERS, add_tags, group_colour, label
 from inlier._plot.words import column_name, counted, percent
 from inlier._result import Result
 from inlier._sketch import ResponseSketch
@@ -53,11 +53,13 @@ def draw_responses(ax: Axes, result: Result, sketch: ResponseSketch) -> str:
     frame = Frame.around(points, subject.labels >= 0, np.empty((0, 2)), reach)
     reading += f" {subject.colours}" + draw_rows(ax, points, subject.labels, subject.key, frame)
     if sketch.predictor is not None:
-        _draw_lines(ax, result, subject, sketch.predictor, frame)
+        _draw_lines(ax, result, subject.lines, frame)
     elif len(subject.lines):
         ax.axhline(0, color=INK, linewidth=1)
     label(ax, subject.title, x, y, result.doubts)
     add_key(ax, points, subject.total)
+    if sketch.predictor is not None and not isinstance(result, RegressResult):
+        add_tags(ax, _places_of_numbers(subject, sketch.predictor, frame))
     return reading
 
 
@@ -93,7 +95,7 @@ def _residuals(sketch: ResponseSketch, labels: Indices, is_maximum: bool) -> Flo
     return np.c_[fitted, np.where(np.abs(residuals) < rounding, 0, residuals)]
 
 
-def _draw_lines(ax: Axes, result: Result, subject: Subject, predictor: Floats, frame: Frame) -> None:
+def _draw_lines(ax: Axes, result: Result, lines: Floats, frame: Frame) -> None:
     grid = np.linspace(frame.low[0], frame.high[0], LINE_POINTS)
 
     def draw(heights: Floats, colour: str, style: str, name: str = "") -> None:
@@ -102,14 +104,16 @@ def _draw_lines(ax: Axes, result: Result, subject: Subject, predictor: Floats, f
         halo = [withStroke(linewidth=3.2, foreground="white")]
         ax.plot(grid, shown, style, color=colour, linewidth=1.7, label=name, path_effects=halo, zorder=4)
 
-    for j, line in enumerate(subject.lines):
+    for j, line in enumerate(lines):
         if isinstance(result, RegressResult):
             draw(np.polyval(line, grid), INK, "--" if j else "-", {0: "Fit", 1: "Alternative"}.get(j, ""))
-            continue
-        draw(np.polyval(line, grid), group_colour(j), "--" if isinstance(result, MaximumResult) else "-")
-        # Lines tend to cross in the middle, so each is numbered toward the end of its own rows.
-        if len(own := predictor[subject.labels == j]):
-            x = np.quantile(own, 0.9)
-            tag(ax, j, frame.clip(np.array([x, np.polyval(line, x)])).tolist())
+        else:
+            draw(np.polyval(line, grid), group_colour(j), "--" if isinstance(result, MaximumResult) else "-")
     if isinstance(result, MaximumResult):
         draw(result.predict(grid), INK, "-", "Expected response")
+
+
+def _places_of_numbers(subject: Subject, predictor: Floats, frame: Frame) -> dict[int, Floats]:
+    """Lines tend to cross in the middle, so each is numbered toward the end of its own rows."""
+    ends = {j: np.quantile(predictor[subject.labels == j], 0.9) for j in np.unique(subject.labels).tolist() if j >= 0}
+    return {j: frame.clip(np.array([x, np.polyval(subject.lines[j], x)])) for j, x in ends.items()}

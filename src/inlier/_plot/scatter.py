@@ -32,8 +32,9 @@ class Key(NamedTuple):
 
     @classmethod
     def of_list(cls, noun: str, shares: Floats, labels: Indices) -> Self:
-        listed = len(shares) <= MOST_LISTED
-        groups = [f"{noun.title()} {j} ({percent(share)})" if listed else "" for j, share in enumerate(shares)]
+        groups = [f"{noun.title()} {j} ({percent(share)})" for j, share in enumerate(shares)]
+        if len(groups) > MOST_LISTED:
+            groups = [f"One colour for each {noun}", *[""] * (len(groups) - 1)]
         return cls(groups, f"In no {noun} ({percent(float(np.mean(labels < 0)))})", GREY)
 
     def colour(self, label: int) -> str:

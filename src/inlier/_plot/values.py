@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from inlier._plot.frame import FARTHEST, widened, with_width
-from inlier._plot.style import BLUE, INK, LEGEND_POINTS, NAME_LETTERS, PALE, VERMILION, add_legend, label, tag
+from inlier._plot.style import BLUE, INK, LEGEND_POINTS, NAME_LETTERS, PALE, VERMILION, add_legend, add_tags, label
 from inlier._plot.words import column_name, counted, number, percent
 from inlier._result import Result
 from inlier._shifts.noise import NoiseLaw
@@ -18,8 +18,8 @@ from inlier._types import Floats
 # The histogram spans each location's noise up to this quantile, and other values up to REACH times as wide again.
 SPANNED, REACH = 0.995, 2
 FEWEST_BARS, MOST_BARS = 12, 140
-# A bar is marked if it exceeds the fit by this many standard errors.
-EXCESS_ERRORS = 3
+# A bar is marked if it exceeds the fit by this many standard errors, and by this part of it.
+EXCESS_ERRORS, EXCESS_SHARE = 3, 0.5
 CURVE_POINTS, QQ_POINTS = 600, 120
 # The standard errors are stood for by this many of their quantiles.
 ERROR_LEVELS = 32
@@ -50,11 +50,10 @@ def draw_values(ax: Axes, result: Result, sketch: ValueSketch) -> str:
     name = column_name(0, result.columns, NAME_LETTERS) if result.columns else "Value"
     if isinstance(result, LocateResult):
         locations, shares = np.array([result.location]), np.array([result.share])
-        title = f"{percent(result.share)} of the rows share {number(result.location, result.scale)}"
-        title += f", with scale {result.scale:.3g}"
+        title = f"{percent(result.share)} of the rows lie about {number(result.location, result.scale)}"
     else:
         locations, shares = result.locations, result.shares
-        title = f"{counted(len(locations), 'shared value')}, with scale {result.scale:.3g}"
+        title = counted(len(locations), "shared value")
 
     errors = np.ones(1) if sketch.se is None else np.quantile(sketch.se, (np.arange(ERROR_LEVELS) + 0.5) / ERROR_LEVELS)
     values, null = sketch.values, Null(result.noise, locations, shares, result.scale * errors)
@@ -65,7 +64,7 @@ def draw_values(ax: Axes, result: Result, sketch: ValueSketch) -> str:
         name = f"z: ({name} less the location) / (scale \N{MULTIPLICATION SIGN} se)"
 
     _draw_histogram(ax, values, null, numbered=isinstance(result, ListLocationsResult))
-    label(ax, title, name, "Share of the rows in each bar", result.doubts)
+    label(ax, f"{title}, with scale {result.scale:.3g}", name, "Share of the rows in each bar", result.doubts)
     reading = "The bars count the rows, and the blue curve is what the unmoved rows alone should give."
     if z is None:
         return reading
@@ -87,7 +86,8 @@ def _draw_histogram(ax: Axes, values: Floats, null: Null, numbered: bool) -> Non
     n, edges = len(values), _edges(values[np.abs(values) < FARTHEST], null)
     heights, expected = np.histogram(values, edges)[0] / n, null.share_between(edges[:-1], edges[1:])
     ax.stairs(heights, edges, fill=True, color=PALE, label="All rows")
-    if len(null.locations) and (is_excess := heights > expected + EXCESS_ERRORS * np.sqrt(expected.clip(0) / n)).any():
+    is_excess = heights - expected > np.maximum(EXCESS_ERRORS * np.sqrt(expected.clip(0) / n), EXCESS_SHARE * expected)
+    if len(null.locations) and is_excess.any():
         floor = np.where(is_excess, expected, heights)
         ax.stairs(heights, edges, baseline=floor, fill=True, color=VERMILION, lw=0, label="More than the fit explains")
 
@@ -100,8 +100,6 @@ def _draw_histogram(ax: Axes, values: Floats, null: Null, numbered: bool) -> Non
     peaks = np.interp(null.locations, grid, curve)
     ax.vlines(null.locations, 0, peaks, color=BLUE, linewidth=1, linestyle=":")
     tallest = max(heights.max(), curve.max())
-    for j, (location, peak) in enumerate(zip(null.locations, peaks, strict=True) if numbered else ()):
-        tag(ax, j, (location, peak + 0.07 * tallest))
     _note_beyond(ax, float(np.mean(values < edges[0])), float(np.mean(values > edges[-1])))
 
     ax.set(xlim=(edges[0], edges[-1]), ylim=(0, tallest * (1.12 if numbered else 1)))
@@ -111,6 +109,8 @@ def _draw_histogram(ax: Axes, values: Floats, null: Null, numbered: bool) -> Non
     under_inset = max(heights[int(left * len(heights)) :].max(), curve[int(left * len(curve)) :].max())
     if null.scales.all() and len(null.locations):
         ax.set_ylim(0, max(ax.get_ylim()[1], (under_inset + 0.1 * numbered * tallest) / bottom))
+    if numbered:
+        add_tags(ax, dict(enumerate(np.c_[null.locations, peaks + 0.07 * tallest])))
 
 
 def _edges(values: Floats, null: Null) -> Floats:
@@ -133,7 +133,10 @@ def _edges(values: Floats, null: Null) -> Floats:
 
 
 def _note_beyond(ax: Axes, below: float, above: float) -> None:
-    for share, x, side, wording in (below, 0.01, "left", "← {}\nfarther"), (above, 0.99, "right", "{} →\nfarther"):
+    for share, x, side, wording in (
+        (below, 0.01, "left", "← {}\nfarther out"),
+        (above, 0.99, "right", "{} →\nfarther out"),
+    ):
         if share:
             text = wording.format(percent(share))
             ax.text(x, 0.2, text, transform=ax.transAxes, ha=side, size=LEGEND_POINTS, color=VERMILION)

@@ -1,7 +1,7 @@
 """Which two coordinates to show of rows that have more: the plainest pair that keeps the fit's verdict in sight."""
 
 from itertools import combinations
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -14,6 +14,8 @@ PLAINNESS = 0.04
 CLEAR_GAP = 5.0
 # A rank-deficient spread is given this much variance, relative to its largest, in the directions that it lacks.
 LEAST_VARIANCE = 1e-8
+# A group is loose if its radius is this many times the typical one.
+LOOSE = 4
 # The search for the plane that parts many groups: how many of them count, and the size and number of its trials.
 PARTED_GROUPS, SEARCH_STEPS, TRIALS = 16, (3, 1, 0.5, 0.3, 0.2, 0.1, 0.1, 0.05), 200
 
@@ -39,6 +41,31 @@ class Metric(NamedTuple):
 
     covariance: Floats
     distances: Floats
+
+
+class Groups(NamedTuple):
+    """The labels that some drawable row has, with each one's count of rows, their median and their radius about it."""
+
+    labels: Indices
+    sizes: Indices
+    centres: Floats
+    radii: Floats
+
+    @classmethod
+    def of(cls, points: Floats, labels: Indices) -> Self:
+        labels = np.where(np.isfinite(points).all(axis=1), labels, -1)
+        found, sizes = np.unique(labels[labels >= 0], return_counts=True)
+        members = [points[labels == label] for label in found]
+        centres = np.reshape([np.median(rows, axis=0) for rows in members], (-1, points.shape[1]))
+        radii = [
+            np.median(np.hypot.reduce(rows - centre, axis=1, initial=0))
+            for rows, centre in zip(members, centres, strict=True)
+        ]
+        return cls(found, sizes, centres, np.array(radii))
+
+    def tight(self) -> Indices:
+        """The labels of the groups that are not far looser than is typical, as a group of junk is."""
+        return self.labels[self.radii <= LOOSE * np.median(self.radii)] if len(self.radii) else self.labels
 
 
 @np.errstate(all="ignore")
@@ -71,7 +98,7 @@ def _of_directions(sketch: PointSketch, metric: Metric | None) -> list[View]:
     # A sketch of very few rows may have one coordinate. Its second axis is then 0.
     plane = np.c_[np.linalg.qr(np.c_[between, toward, np.eye(k)])[0], np.zeros(k)][:, :2]
     if len(centres) > 2:
-        plane = _parting_plane(centres, np.bincount(labels[labels >= 0], minlength=len(centres)), plane)
+        plane = _parting_plane(points, labels, plane)
     mapping = whitening @ plane / spreads[:, None]
 
     along = points @ plane[:, 0]
@@ -83,13 +110,19 @@ def _of_directions(sketch: PointSketch, metric: Metric | None) -> list[View]:
     return views
 
 
-def _parting_plane(centres: Floats, sizes: Indices, start: Floats) -> Floats:
+def _parting_plane(points: Floats, labels: Indices, start: Floats) -> Floats:
     """The plane in which the most pairs of groups stay apart.
 
     Principal components would serve the farthest pairs, which need it least. Here a gap's worth levels off.
     """
-    first, second = np.triu_indices(min(len(centres), PARTED_GROUPS), 1)
-    gaps, weights = centres[first] - centres[second], np.sqrt((sizes[first] + 1) * (sizes[second] + 1))
+    groups = Groups.of(points, labels)
+    first, second = np.argsort(-groups.sizes)[:PARTED_GROUPS][
+        np.array(np.triu_indices(min(len(groups.sizes), PARTED_GROUPS), 1))
+    ]
+    # No angle parts a loose group from the others, so its gaps count for less.
+    looseness = np.maximum(np.hypot(groups.radii[first], groups.radii[second]) / np.sqrt(2 * points.shape[1]), 1)
+    gaps = (groups.centres[first] - groups.centres[second]) / looseness[:, None]
+    weights = np.sqrt(groups.sizes[first] * groups.sizes[second]) / looseness
     best, rng = start, np.random.default_rng(0)
     for step in SEARCH_STEPS:
         trials = np.linalg.qr(np.r_[[best], best + step * rng.normal(size=(TRIALS, *best.shape))])[0]
