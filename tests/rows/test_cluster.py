@@ -23,7 +23,7 @@ FIELDS = {inlier.mean: "mean", inlier.list_means: "means", inlier.covariance: "c
 
 @contextmanager
 def two_workers():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     with LocalCluster(n_workers=2, threads_per_worker=1, **options) as local, Client(local) as client:
         yield client
 
@@ -65,7 +65,7 @@ def test_the_command_reads_its_file_on_the_workers(client, tmp_path, capsys):
 
     np.save(tmp_path / "rows.npy", DATA.X)
     assert main(["mean", str(tmp_path / "rows.npy"), "--scheduler", client.scheduler.address]) == 0
-    assert "75.0% of the rows are good" in capsys.readouterr().out
+    assert f"{DATA.good.mean():.1%} of the rows are good" in capsys.readouterr().out
 
 
 def test_rows_in_memory_can_be_sent_to_a_cluster(client):

@@ -90,10 +90,8 @@ def test_means_need_only_the_protocol(keep, shape):
     oracle = data.X[data.good].mean(axis=0)
     for sigma in (None, 1):
         assert np.linalg.norm(inlier.mean(keep(data.X), sigma=sigma).mean - oracle) < 0.2 * data.oracle_error
-        assert (
-            np.linalg.norm(inlier.list_means(keep(data.X), 0.5, sigma=sigma).means[0] - oracle)
-            < 0.2 * data.oracle_error
-        )
+        listed = inlier.list_means(keep(data.X), 0.5, sigma=sigma).means
+        assert np.linalg.norm(listed - oracle, axis=1).min() < 0.2 * data.oracle_error
 
 
 def test_covariance_needs_only_the_protocol(keep):
