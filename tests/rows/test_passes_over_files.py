@@ -35,6 +35,16 @@ def test_at_most_six_reads_with_the_accuracy_of_memory(function, attack, has_nan
     assert streamed < 1.1 * in_memory + 0.2 * data.oracle_error
 
 
+@pytest.mark.parametrize("share", [0.3, 0.5])
+@pytest.mark.filterwarnings("ignore::inlier.InlierWarning")
+def test_mean_reads_at_most_six_times_when_it_must_look_for_rivals(share):
+    data = simulate.huber(40_000, 24, share=share, attack=simulate.Decoys(1 if share == 0.5 else 4, 7))
+    reader = Reader(data.X)
+    result = inlier.mean(reader.rows(), min_share=0.5 if share == 0.5 else 0.15)
+    assert reader.reads <= 6
+    assert data.error(np.vstack([result.mean, result.alternatives])) < 1.5 * data.oracle_error
+
+
 @pytest.mark.parametrize(("d", "method"), [(1, "auto"), (1, "fourier"), (3, "auto"), (3, "fourier"), (40, "auto")])
 def test_locate_reads_at_most_six_times(d, method):
     rng = np.random.default_rng(0)

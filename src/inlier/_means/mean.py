@@ -96,15 +96,15 @@ def _automatic(rows: Rows, min_share: float, rng: np.random.Generator) -> tuple[
     """The screened rows, and the means of any other groups that could as well be the good one."""
     eligible, rivals = np.ones(rows.n, bool), []
     if min_share < 0.5:
-        largest, *others = rival_groups(find_groups(rows, min_share, rng))
+        largest, *others = rival_groups(find_groups(rows.reserving(2), min_share, rng))
         if largest.rows.mean() < 1 - min_share:
             eligible, rivals = largest.rows, [group.mean for group in others]
-    found = screen(rows, eligible, rng)
+    found = screen(rows.reserving(1), eligible, rng)
     share = found.weights.mean()
     if min_share == 0.5 and abs(share - 0.5) <= SHARE_TOLERANCE:
         rest = (found.weights < 0.5) & found.readings.intact
         if rest.mean() >= 0.5 - SHARE_TOLERANCE:
-            other = screen(rows, rest, rng)
+            other = screen(rows.reserving(2), rest, rng)
             if other.weights.mean() >= 0.5 - SHARE_TOLERANCE:
                 rivals = [rows.mean(other.weights, other.near)]
     return found, rivals

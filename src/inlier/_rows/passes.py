@@ -39,6 +39,7 @@ class Rows:
         grain: For coordinates in a span, the blur that the ties of the original columns call for.
         columns: The names of the columns, for messages and results.
         visit: For files and clusters, what the present call has read.
+        reserved: The passes that later steps of that call will need.
     """
 
     source: BlockSource
@@ -47,6 +48,7 @@ class Rows:
     grain: float = 0.0
     columns: Names = None
     visit: Visit | None = None
+    reserved: int = 0
 
     @classmethod
     def of(cls, array: NDArray[Any], dimension: int | None = None) -> Self:
@@ -63,7 +65,10 @@ class Rows:
     @property
     def passes_left(self) -> float:
         """How many more passes a default method may make."""
-        return np.inf if self.visit is None else MOST_PASSES - self.visit.passes
+        return np.inf if self.visit is None else MOST_PASSES - self.visit.passes - self.reserved
+
+    def reserving(self, passes: int) -> Self:
+        return replace(self, reserved=self.reserved + passes)
 
     def for_one_call(self) -> Self:
         return replace(self, visit=Visit(self.source) if self.source.is_external else None)

@@ -50,7 +50,7 @@ class Overlap(NamedTuple):
 def resolve_overlap(rows: Rows, eligible: Mask, core: Core, rng: np.random.Generator) -> Overlap | None:
     """Weights for the `eligible` rows, of which `core` is a sample; or None unless they are a few Gaussian balls."""
     n, d = len(core.positions), rows.dimension
-    if n < MIN_ROWS or rows.passes_left < 2 or (spikes := _spikes_over_noise(core.shape, d, n)) is None:
+    if n < MIN_ROWS or rows.passes_left < 1 or (spikes := _spikes_over_noise(core.shape, d, n)) is None:
         return None
     if not _fit_balls(core.along(spikes).astype(np.float64), core.squared.astype(np.float64), d, LUMPY_HINT):
         return None
@@ -69,7 +69,7 @@ def resolve_overlap(rows: Rows, eligible: Mask, core: Core, rng: np.random.Gener
     on_all = np.zeros((len(weights), rows.n))
     on_all[:, eligible] = weights
     # The subsample's directions are a little off. Each step corrects them, as a power step does, in two passes.
-    for _ in range(int(min(MAX_STEPS, (rows.passes_left - 1) / 2))):
+    for _ in range(int(min(MAX_STEPS, rows.passes_left / 2))):
         means = rows.mean(on_all, centre)
         moved, centre = np.linalg.norm(means[0] - centre), means[0]
         if moved < SETTLED * np.sqrt(mixture.variances[0] * d / weights[0].sum()):

@@ -56,7 +56,8 @@ def screen(rows: Rows, eligible: Mask, rng: np.random.Generator, looks: int = LO
         return _around_repeated(seen, repeated, eligible)
     seen, proposal = _propose_in_settled_units(seen, len(pool), rng)
     core = proposal.core
-    if looks > 1 and seen.drawn < len(pool) and any(len(clump.rows) <= SMALL_CLUMP_ROWS for clump in proposal.clumps):
+    may_look_again = min(looks, rows.passes_left) > 1 and seen.drawn < len(pool)
+    if may_look_again and any(len(clump.rows) <= SMALL_CLUMP_ROWS for clump in proposal.clumps):
         kept, _, cuts, uncut = confirm(seen, proposal, eligible, np.empty((0, rows.d)), rng)
         found = screen(rows, kept, rng, looks - 1)
         return found._replace(cuts=(*found.cuts, cuts), uncut=found.uncut & uncut)
