@@ -120,6 +120,16 @@ def test_rival_groups_are_all_shown(sizes, min_share):
     np.testing.assert_allclose(found[np.argsort(found.argmax(axis=1))], [g.mean(axis=0) for g in groups], atol=0.01)
 
 
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("d", [1, 24])
+def test_even_halves_with_a_narrow_gulf_are_not_averaged(d, seed):
+    X = np.random.default_rng(seed).standard_normal((6000, d))
+    X[::2, 0] += 5.5
+    with pytest.warns(inlier.InlierWarning, match="could each be the good one"):
+        result = inlier.mean(X)
+    np.testing.assert_allclose(np.sort([result.mean[0], result.alternatives[0, 0]]), [0, 5.5], atol=0.08)
+
+
 def test_a_good_minority_is_found_when_it_is_the_only_group():
     data = simulate.huber(5000, 20, share=0.25, attack=simulate.Scatter(20, 1e6, one_sided=False))
     assert data.error(inlier.mean(data.X, min_share=0.2).mean) <= 1.1 * data.oracle_error

@@ -12,6 +12,10 @@ UNIFORM_SLICES = 3.46
 VALLEY = 3.8
 # Sets further apart than this are separate. It leaves room above UNIFORM_SLICES for the noise of small sets.
 GULF = 4.5
+# Halves this unequal, or more, show a valley beside a bulk.
+LEAST_HALF = 0.4
+# Over the root of their count, how far chance and a search among directions can raise a separation.
+CHANCE = 8.0
 
 
 def separation(first: Floats, second: Floats) -> float:
@@ -31,3 +35,15 @@ def best_split(values: Floats, least: int) -> tuple[float, float]:
     sums = np.cumsum(ordered - ordered.mean())[sizes - 1]
     size = sizes[np.argmax(sums**2 / (sizes * (n - sizes)))]
     return (ordered[size - 1] + ordered[size]) / 2, separation(ordered[:size], ordered[size:])
+
+
+def even_cuts(values: Floats) -> list[float]:
+    """The threshold, if any, at a gulf below an upper half of the values that is no larger than the lower.
+
+    Valleys are measured from the densest half, which in an even split is a whole group with its tails.
+    """
+    n = len(values)
+    if n < CHANCE**2:
+        return []
+    threshold, gulf = best_split(values, int(LEAST_HALF * n))
+    return [threshold] if gulf > GULF + CHANCE / np.sqrt(n) and 2 * np.count_nonzero(values > threshold) <= n else []

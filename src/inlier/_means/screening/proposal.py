@@ -8,6 +8,7 @@ import numpy as np
 from inlier._means.screening.blur import blur_along, blur_of_distances, blur_of_radii, blurred
 from inlier._means.screening.clumps import Clump, find_clumps
 from inlier._means.screening.core import MEDIAN_ROWS, Core, Cut
+from inlier._numerics.separation import even_cuts
 from inlier._numerics.valleys import upper_cuts
 from inlier._rows import LARGEST_VALUE, Rows
 from inlier._types import Floats, Indices, Mask
@@ -131,7 +132,11 @@ class _Screen:
         """Remove the rows past each valley of `values`, which belong to the rows at `positions`."""
         values, positions = values[self.kept[positions]], positions[self.kept[positions]]
         min_count, dimension = (1, self.dimension) if direction is None else (self.least_across, np.inf)
-        for limit in upper_cuts(blurred(values, blur, self.rng), min_count, dimension, beyond):
+        smooth = blurred(values, blur, self.rng)
+        limits = list(upper_cuts(smooth, min_count, dimension, beyond))
+        if not limits and direction is not None and beyond == -np.inf:
+            limits = even_cuts(smooth)
+        for limit in limits:
             outside, inside = (values > limit) & self.kept[positions], values[values <= limit]
             if not outside.any() or not len(inside):
                 continue
