@@ -6,7 +6,7 @@ A subcommand is a module that holds a `COMMAND`, and whose docstring is its help
 import os
 import sys
 from argparse import Action, ArgumentParser
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
 from inlier._cli import (
@@ -21,6 +21,7 @@ from inlier._cli import (
     regress,
     runner,
 )
+from inlier._cli.endings import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, error_line
 from inlier._cli.options import in_flag_terms
 from inlier._errors import InlierError
 
@@ -36,11 +37,6 @@ _COMMANDS = {
     "max-linear": max_linear,
 }
 
-_BAD_INPUT = 2
-# What a shell reports for a process that SIGINT or SIGPIPE ended.
-_INTERRUPTED = 130
-_PIPE_CLOSED = 141
-
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
@@ -54,15 +50,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _refuse(f"out of memory{detail}. Choose fewer columns, or save text as Parquet or .npy to stream it.")
     except KeyboardInterrupt:
         print("inlier: interrupted.", file=sys.stderr)
-        return _INTERRUPTED
+        return INTERRUPTED
     except BrokenPipeError:
-        return _PIPE_CLOSED
+        return PIPE_CLOSED
     return 0
 
 
 def _refuse(message: str) -> int:
-    print("inlier: error:", *message.splitlines(), file=sys.stderr)
-    return _BAD_INPUT
+    print(error_line(message), file=sys.stderr)
+    return BAD_INPUT
 
 
 def _build_parser() -> ArgumentParser:
@@ -76,11 +72,12 @@ def _build_parser() -> ArgumentParser:
     return parser
 
 
-def _write(text: str) -> None:
-    """Print `text` now, escaping any character of a column's name that the terminal lacks."""
+def _write(pieces: Iterable[str]) -> None:
+    """Print the text now, escaping any character of a column's name that the terminal lacks."""
     encoding = sys.stdout.encoding or "utf-8"
     try:
-        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+        sys.stdout.writelines(piece.encode(encoding, "backslashreplace").decode(encoding) for piece in pieces)
+        print(flush=True)
     except OSError as error:
         # Python flushes stdout again as it exits, and would report that failure.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -96,7 +93,7 @@ class _Parser(ArgumentParser):
         raise InlierError(f"{message}. See '{self.prog} --help'.")
 
     def print_help(self, file: Any = None) -> None:
-        _write(self.format_help().rstrip())
+        _write([self.format_help().rstrip()])
 
 
 class _ShowVersion(Action):
@@ -105,5 +102,5 @@ class _ShowVersion(Action):
     def __call__(self, parser: ArgumentParser, *_: Any, **__: Any) -> NoReturn:
         from importlib.metadata import version
 
-        _write(f"inlier {version('inlier')}")
+        _write([f"inlier {version('inlier')}"])
         parser.exit()

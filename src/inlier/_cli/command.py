@@ -24,6 +24,7 @@ class Command:
         function: What is called. Its options become flags.
         inputs: How the columns of a file become its arguments.
         describe: The paragraphs that give a result to a reader, from the result and the names of the columns.
+        tally: A sentence to end the first paragraph, which costs a number for each row.
         methods: The choices for `--method`.
         streams: Whether the function takes rows that are not in memory.
         picker: How `--trusted` picks from the result, if that is a list.
@@ -33,6 +34,7 @@ class Command:
     function: Callable[..., Any]
     inputs: Inputs
     describe: Callable[[Any, Sequence[str]], Iterable[str]]
+    tally: Callable[[Any], str] | None = None
     methods: Sequence[str] = ()
     streams: bool = False
     picker: Picker | None = None

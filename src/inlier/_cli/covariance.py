@@ -17,14 +17,15 @@ def _describe(result: inlier.CovarianceResult, names: Sequence[str]) -> Iterator
     yield f"{result.share:.1%} of the rows are good, and span {text.count(result.rank, 'dimension')}. Found {outliers}."
 
     deviations = np.sqrt(result.covariance.diagonal())
-    figures = {
-        "mean": list(map(text.coordinate, result.mean, deviations)),
-        "deviation": [f"{deviation:.4g}" for deviation in deviations],
+    figures: dict[str, text.Figure] = {
+        "mean": lambda column: text.coordinate(result.mean[column], deviations[column]),
+        "deviation": lambda column: f"{deviations[column]:.4g}",
     }
     if len(names) <= _SHOWN_COLUMNS:
         with np.errstate(invalid="ignore"):
             correlations = result.covariance / deviations / deviations[:, None]
-        figures |= {f"corr {name}": [f"{r:.3f}" for r in row] for name, row in zip(names, correlations, strict=True)}
+        for name, row in zip(names, correlations, strict=True):
+            figures[f"corr {name}"] = [f"{r:.3f}" for r in row].__getitem__
     yield from printout.by_column(names, figures | printout.alternatives(result.alternatives, deviations.min()))
     if len(names) > _SHOWN_COLUMNS:
         yield "To see the covariance, pass --json."

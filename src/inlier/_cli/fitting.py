@@ -5,14 +5,15 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import Any
 
 from inlier._cli.command import Command
 from inlier._cli.options import given_options, in_flag_terms
-from inlier._cli.progress import counting, showing_passes
+from inlier._cli.progress import Progress
 from inlier._errors import InlierError, InlierWarning, InputValueError
 from inlier._io import Table
-from inlier._rows import Rows, on_cluster
+from inlier._progress import progress_to
+from inlier._rows import on_cluster
 from inlier._types import Indices
 
 
@@ -41,14 +42,19 @@ class Fit:
     positions: Indices | None = None
 
 
-def fit_all(command: Command, table: Table, trusted: Table | None, args: Namespace) -> list[Fit]:
+def fit_all(command: Command, table: Table, trusted: Table | None, args: Namespace, progress: Progress) -> list[Fit]:
     """One fit or, with `--by`, one for each group. It is an error only if none succeeds."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", InlierWarning)  # The output gives the same doubts.
         if args.by is None:
-            with showing_passes(), _placed(table, args.scheduler) as placed:
+            with progress_to(progress.count_rows), _placed(table, args.scheduler) as placed:
                 return [_fit(command, placed, trusted, args)]
-        fits = [_fit_group(command, table, trusted, group, args) for group in counting(table.groups, "groups")]
+        fits: list[Fit] = []
+        for (group, positions), rows in zip(table.groups.items(), table.split(), strict=True):
+            progress.count_groups(len(fits), len(table.groups))
+            known = None if trusted is None else trusted.take(trusted.groups.get(group, positions[:0]))
+            fit = _try_fit(command, rows, known, args)
+            fits.append(replace(fit, group=group, heading=f"{args.by} = {group or '(missing)'}", positions=positions))
     if all(fit.error for fit in fits):
         raise InputValueError(f"no group could be fitted. For {fits[0].heading}: {fits[0].error}")
     return fits
@@ -67,16 +73,11 @@ def _fit(command: Command, table: Table, trusted: Table | None, args: Namespace)
     return replace(fit, picked=picked, verdict=f"The trusted rows pick {command.picker.noun} {picked}.")
 
 
-def _fit_group(command: Command, table: Table, trusted: Table | None, group: str, args: Namespace) -> Fit:
-    positions = table.groups[group]
-    rows = table.take(positions)
+def _try_fit(command: Command, table: Table, trusted: Table | None, args: Namespace) -> Fit:
     try:
-        fit = _fit(
-            command, rows, None if trusted is None else trusted.take(trusted.groups.get(group, positions[:0])), args
-        )
+        return _fit(command, table, trusted, args)
     except InlierError as error:
-        fit = Fit(rows=len(positions), error=in_flag_terms(str(error)))
-    return replace(fit, group=group, heading=f"{args.by} = {group or '(missing)'}", positions=positions)
+        return Fit(rows=len(table), error=in_flag_terms(str(error)))
 
 
 @contextmanager
@@ -85,5 +86,5 @@ def _placed(table: Table, scheduler: str | None) -> Iterator[Table]:
     if scheduler is None:
         yield table
         return
-    with on_cluster(scheduler, cast(Rows, table.values)) as remote_rows:
+    with on_cluster(scheduler, table.as_rows()) as remote_rows:
         yield replace(table, values=remote_rows)

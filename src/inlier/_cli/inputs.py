@@ -66,11 +66,11 @@ class Measurements(Inputs):
         if isinstance(table.values, Rows) or len(table.names) > 1:
             return {"y": _named(table), "se": table.aside}
         # A single column is flat, so that its location is a number.
-        return {"y": Labelled(table.values[:, 0], table.names), "se": table.aside}
+        return {"y": Labelled(table.values[:, 0], table.given_names), "se": table.aside}
 
 
 def _named(table: Table) -> Rows | Labelled:
-    return table.values if isinstance(table.values, Rows) else Labelled(table.values, table.names)
+    return table.values if isinstance(table.values, Rows) else Labelled(table.values, table.given_names)
 
 
 def _add_columns(parser: ArgumentParser, *aliases: str, help: str) -> None:

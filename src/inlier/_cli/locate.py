@@ -13,25 +13,27 @@ _FALSE_DISCOVERY_RATE = 0.05
 
 
 def _describe(result: inlier.LocateResult, names: Sequence[str]) -> Iterator[str]:
-    discoveries = text.count(int(np.count_nonzero(result.qvalues <= _FALSE_DISCOVERY_RATE)), "row")
-    yield (
-        f"{result.share:.1%} of the rows share the location, with scale {result.scale:.4g}. "
-        f"Found {discoveries} with q <= {_FALSE_DISCOVERY_RATE}."
-    )
+    yield f"{result.share:.1%} of the rows share the location, with scale {result.scale:.4g}."
 
     low, high = (text.coordinates(end, result.scale) for end in result.interval)
-    figures = {
+    figures: dict[str, text.Figure] = {
         "location": text.coordinates(result.location, result.scale),
-        "stderr": [f"{value:.3g}" for value in np.ravel(result.stderr)],
-        "95% interval": [f"{start} to {end}" for start, end in zip(low, high, strict=True)],
+        "stderr": lambda column: f"{np.ravel(result.stderr)[column]:.3g}",
+        "95% interval": lambda column: f"{low(column)} to {high(column)}",
     }
     yield from printout.by_column(names, figures | printout.alternatives(result.alternatives, result.scale))
+
+
+def _count_discoveries(result: inlier.LocateResult) -> str:
+    discoveries = int(np.count_nonzero(result.qvalues <= _FALSE_DISCOVERY_RATE))
+    return f"Found {text.count(discoveries, 'row')} with q <= {_FALSE_DISCOVERY_RATE}."
 
 
 COMMAND = Command(
     inlier.locate,
     Measurements(several=True),
     _describe,
+    tally=_count_discoveries,
     methods=["auto", "fourier"],
     streams=True,
     json_properties=["interval"],

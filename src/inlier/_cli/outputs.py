@@ -10,6 +10,10 @@ from inlier._cli import per_row, printout
 from inlier._cli.fitting import Fit
 from inlier._io import Table
 from inlier._io.destination import Writer, check_destination, write_all
+from inlier._rows import require_memory
+
+_BYTES_PER_ROW = 40  # The least that the results which are computed on first use take.
+_REPORTED_CHARACTERS = 128  # A little more than the page shows of a cell.
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -39,6 +43,11 @@ def check(args: Namespace) -> None:
         require_matplotlib()
 
 
+def check_memory(args: Namespace, table: Table) -> None:
+    if args.rows or args.report:
+        require_memory(_BYTES_PER_ROW * len(table), "a result for each row", "Drop --rows and --report.")
+
+
 def write(args: Namespace, title: str, table: Table, fits: Sequence[Fit]) -> None:
     writers: dict[Path, Writer] = {}
     if args.rows:
@@ -58,15 +67,14 @@ def _write_rows(suffix: str, table: Table, fits: Sequence[Fit], file: BinaryIO) 
 
 
 def _write_report(title: str, table: Table, fits: Sequence[Fit], file: BinaryIO) -> None:
-    from inlier._io.arrow import text_columns
+    from inlier._io.arrow import Excerpts, text_columns
     from inlier._report import Section, render_page
 
-    texts = text_columns(table.carried.batches()) if table.carried.names else []
-    carried = {name: column.to_numpy() for name, column in zip(table.carried.names, texts, strict=True)}
+    texts = text_columns(table.carried.batches(), _REPORTED_CHARACTERS) if table.carried.names else []
 
     def section(fit: Fit) -> Section:
-        rows = slice(None) if fit.positions is None else fit.positions
-        return Section(fit.result, fit.heading, {name: cells[rows] for name, cells in carried.items()})
+        carried = zip(table.carried.names, texts, strict=True)
+        return Section(fit.result, fit.heading, {name: Excerpts(cells, fit.positions) for name, cells in carried})
 
     sections = [section(fit) for fit in fits if not fit.error]
     remarks = [(fit.heading, f"Not fitted: {fit.error}" if fit.error else fit.verdict) for fit in fits]

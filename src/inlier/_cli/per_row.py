@@ -38,10 +38,11 @@ def columns_of(fits: Sequence[Fit]) -> dict[str, NDArray[Any]]:
 
 
 def _columns(fit: Fit) -> dict[str, NDArray[Any]]:
-    columns = {heading: getattr(fit.result, field) for field, heading in HEADINGS.items() if hasattr(fit.result, field)}
+    fields = dir(fit.result)  # `hasattr` would compute a lazy field, and hide any AttributeError in doing so.
+    columns = {heading: getattr(fit.result, field) for field, heading in HEADINGS.items() if field in fields}
     if fit.picked is not None:
         # The groups of `list_means` may nest, so a label does not tell all.
-        members = fit.result.members(fit.picked) if hasattr(fit.result, "members") else fit.result.labels == fit.picked
+        members = fit.result.members(fit.picked) if "members" in fields else fit.result.labels == fit.picked
         columns["picked"] = np.zeros(fit.rows, dtype=bool)
         columns["picked"][members] = True
     return columns

@@ -11,7 +11,7 @@ def figures(coef: Floats, intercept: float, digits: int = 6) -> list[str]:
 
 
 def by_predictor(names: Sequence[str], columns: Mapping[str, Sequence[str]]) -> Iterator[str]:
-    return printout.by_column(["(intercept)", *names], columns)
+    return _table(["(intercept)", *names], columns)
 
 
 def by_model(names: Sequence[str], noun: str, coefs: Floats, intercepts: Floats, **others: list[str]) -> Iterator[str]:
@@ -20,4 +20,8 @@ def by_model(names: Sequence[str], noun: str, coefs: Floats, intercepts: Floats,
         f"{noun} {model}": [*(cells[model] for cells in others.values()), *figures(coef, intercepts[model])]
         for model, coef in enumerate(coefs)
     }
-    return printout.by_column([*(f"({name})" for name in others), "(intercept)", *names], columns)
+    return _table([*(f"({name})" for name in others), "(intercept)", *names], columns)
+
+
+def _table(lines: Sequence[str], columns: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    return printout.by_column(lines, {heading: cells.__getitem__ for heading, cells in columns.items()})

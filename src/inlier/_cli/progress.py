@@ -1,61 +1,66 @@
-"""Progress bars, shown on a terminal alone and only once the work has proved long."""
+"""Progress, shown on a terminal alone and only once the work has proved long."""
 
 import sys
-import time
-from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
-from typing import Any, TypeVar
-
-from inlier._progress import progress_to
-
-T = TypeVar("T")
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Event, Thread
+from typing import NamedTuple
 
 PATIENCE_SECONDS = 1.0
+_REFRESH_SECONDS = 0.1
+
+
+class _Stage(NamedTuple):
+    title: str
+    done: int = 0
+    total: int = 0
+    unit: str = ""
+
+
+class Progress:
+    """What the command is doing. Saying so costs next to nothing, since another thread does the drawing."""
+
+    def __init__(self) -> None:
+        self.stage = _Stage("Reading")
+        self._passes = 0
+
+    def begin(self, title: str) -> None:
+        self.stage = _Stage(title)
+
+    def count_groups(self, done: int, total: int) -> None:
+        self.stage = _Stage("Fitting", done, total, "groups")
+
+    def count_rows(self, done: int, total: int) -> None:
+        """Listens to the passes. Between them, the work has no known length."""
+        self._passes += done == 0
+        self.stage = _Stage(f"Pass {self._passes}", done, total, "rows") if done < total else _Stage("Fitting")
 
 
 @contextmanager
-def showing_passes() -> Iterator[None]:
-    """Show how far each pass over the rows has come."""
-    with closing(_Bar("rows")) as bar:
-        passes = 0
-
-        def listen(done: int, total: int) -> None:
-            nonlocal passes
-            passes += done == 0
-            bar.show(f"Pass {passes}", done, total)
-
-        with progress_to(listen):
-            yield
-
-
-def counting(items: Collection[T], unit: str) -> Iterator[T]:
-    """`items`, while showing how many are done."""
-    with closing(_Bar(unit)) as bar:
-        for done, item in enumerate(items):
-            bar.show("Fitting", done, len(items))
-            yield item
+def showing_progress() -> Iterator[Progress]:
+    progress, is_over = Progress(), Event()
+    if not sys.stderr.isatty():
+        yield progress
+        return
+    painter = Thread(target=_paint, args=(progress, is_over), daemon=True)
+    painter.start()
+    try:
+        yield progress
+    finally:
+        is_over.set()
+        painter.join()
 
 
-class _Bar:
-    def __init__(self, unit: str) -> None:
-        self._unit = unit
-        self._due = time.monotonic() + PATIENCE_SECONDS if sys.stderr.isatty() else float("inf")
-        self._bar: Any = None
+def _paint(progress: Progress, is_over: Event) -> None:
+    if is_over.wait(PATIENCE_SECONDS):
+        return
+    from tqdm import tqdm
 
-    def show(self, title: str, done: int, total: int) -> None:
-        if time.monotonic() < self._due:
-            return
-        if self._bar is None:
-            from tqdm import tqdm
-
-            self._bar = tqdm(
-                desc=title, total=total, initial=done, unit=f" {self._unit}", unit_scale=total > 999, leave=False
-            )
-        elif not done:
-            self._bar.set_description_str(title, refresh=False)
-            self._bar.reset(total)
-        self._bar.update(done - self._bar.n)
-
-    def close(self) -> None:
-        if self._bar is not None:
-            self._bar.close()
+    with tqdm(desc=progress.stage.title, bar_format="{desc}", leave=False, dynamic_ncols=True) as bar:
+        while not is_over.is_set():
+            title, bar.n, total, unit = progress.stage
+            bar.desc, bar.total = title, total or None
+            share = f" {{percentage:3.0f}}%|{{bar}}| {{n:,}} of {total:,} {unit}" if total else ""
+            bar.bar_format = f"{{desc}}{share} [{{elapsed}}]"
+            bar.refresh()
+            is_over.wait(_REFRESH_SECONDS)

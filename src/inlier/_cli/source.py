@@ -5,10 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, N
 from dataclasses import fields
 from pathlib import Path
 
-import numpy as np
-
 from inlier._cli.command import Command
-from inlier._cli.inputs import Measurements
 from inlier._cli.options import whole_number
 from inlier._errors import InputValueError
 from inlier._io import STANDARD_INPUT, Choice, Table, TextFormat, read_table
@@ -54,17 +51,6 @@ def read(args: Namespace, command: Command) -> Table:
     table = read_table(args.file, Choice(args.columns, args.aside, args.by), text_format, stream_above=stream_above)
     command.inputs.check(table, args)
     return table
-
-
-def read_trusted(args: Namespace, table: Table, command: Command) -> Table:
-    """The columns of `table` in the trusted file, whose layout is its own."""
-    response = None if isinstance(command.inputs, Measurements) else args.aside
-    text_format = TextFormat(delimiter=args.delimiter, decimal=args.decimal, encoding=args.encoding)
-    trusted = read_table(args.trusted, Choice(table.names, response, args.by), text_format)
-    for values in (trusted.values, trusted.aside):
-        if values is not None and not np.isfinite(np.asarray(values)).all():
-            raise InputValueError(f"{args.trusted}: some values are missing or infinite. Trust complete rows only.")
-    return trusted
 
 
 def _delimiter(text: str) -> str:

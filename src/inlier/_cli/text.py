@@ -1,12 +1,15 @@
 """Laying out numbers, lists and tables for a terminal."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 GAP = "..."
+
+Figure = Callable[[int], str]
+"""Gives the cell for the column at a position. Few of a wide file's columns are shown, so few cells are made."""
 
 _LEAST_DIGITS = 6
 _MOST_DIGITS = 15  # Further digits of a float64 show its rounding.
@@ -20,8 +23,8 @@ def coordinate(value: float, spread: float) -> str:
     return f"{value:.{math.ceil(min(max(needed, _LEAST_DIGITS), _MOST_DIGITS))}g}"
 
 
-def coordinates(point: ArrayLike, spread: float) -> list[str]:
-    return [coordinate(value, spread) for value in np.ravel(point)]
+def coordinates(point: ArrayLike, spread: float) -> Figure:
+    return lambda column: coordinate(np.ravel(point)[column], spread)
 
 
 def count(number: int, noun: str) -> str:

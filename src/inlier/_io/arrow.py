@@ -1,5 +1,6 @@
 """Arrow arrays as NumPy arrays, as text and as groups of rows."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -31,10 +32,28 @@ def as_text(array: pa.Array) -> pa.Array:
         return pa.array([None if value is None else str(value) for value in array.to_pylist()], TEXT)
 
 
-def text_columns(batches: Batches) -> list[pa.ChunkedArray]:
-    """Whole columns as strings, in which a null is empty."""
-    columns = zip(*batches, strict=True)
-    return [pa.chunked_array(map(as_text, pieces), TEXT).fill_null("") for pieces in columns]
+def text_columns(batches: Batches, characters: int | None = None) -> list[pa.ChunkedArray]:
+    """Whole columns as strings, with up to so many `characters` of each cell. A null is empty."""
+
+    def text_of(cells: pa.Array) -> pa.Array:
+        text = as_text(cells) if characters is None else pc.utf8_slice_codeunits(as_text(cells), 0, characters)
+        return text.fill_null("") if text.null_count else text
+
+    columns = zip(*([text_of(cells) for cells in batch] for batch in batches), strict=True)
+    return [pa.chunked_array(pieces, TEXT) for pieces in columns]
+
+
+class Excerpts(Sequence[str]):
+    """The cells of a column at some `positions`, or all of them. Only those that are looked at become Python's."""
+
+    def __init__(self, cells: pa.ChunkedArray, positions: Indices | None) -> None:
+        self._cells, self._positions = cells, range(len(cells)) if positions is None else positions
+
+    def __len__(self) -> int:
+        return len(self._positions)
+
+    def __getitem__(self, row: Any) -> Any:
+        return self._cells[int(self._positions[row])].as_py()
 
 
 def rows_by_value(batches: Batches) -> dict[str, Indices]:

@@ -19,6 +19,7 @@ _MISSING = {"", "-", "--", ".", "?", "na", "n/a", "n.a.", "<na>", "#n/a", "\\n",
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,'\s])\d{3}(\1\d{3})*(\.\d*)?")
 _PLAIN_NUMBER = r"^-?\d+([{mark}]\d+)?([eE][+-]?\d+)?$"
 _PLAIN_TEXT = r"(?i)\d.*[a-df-z:/_]|[a-df-z:/_].*\d"  # Such as ids and times, which seldom repeat.
+_ASCII_SIGNS = str.maketrans("\N{MINUS SIGN}\N{FULLWIDTH HYPHEN-MINUS}\N{FULLWIDTH FULL STOP}", "--.")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
@@ -30,7 +31,7 @@ class Notation:
 
     def parse(self, cell: str) -> float | None:
         """The cell's number, NaN if it is missing, or None if it is text."""
-        cell = cell.strip().replace("\N{MINUS SIGN}", "-")
+        cell = cell.strip().translate(_ASCII_SIGNS)
         if cell.lower() in _MISSING:
             return math.nan
         if self.decimal == ",":
@@ -48,6 +49,8 @@ class Notation:
         Arrow reads the plain numbers and rules out the plain text. Only each distinct other cell needs `parse`.
         """
         is_text = np.zeros(len(cells), dtype=bool)
+        if pa.types.is_floating(cells.type):
+            return as_numpy(cells), is_text
         if self.decimal != "," or not pc.any(pc.match_substring(cells, ".")).as_py():
             with suppress(pa.ArrowInvalid):
                 return self._cast(cells), is_text

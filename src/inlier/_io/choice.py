@@ -14,6 +14,7 @@ from inlier._io.table import Batches, Carried, Table, Values
 from inlier._types import Floats
 
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|idx)|index|row|no\.?|#|label|class|level_\d+|unnamed: \d+)|.*[a-z]I[dD]")
+LONG_ID_DIGITS = 16  # A float cannot hold every whole number this long, and nothing is measured so finely.
 _LEAST_COUNTER_ROWS = 5  # Fewer whole numbers than this may count up by chance.
 _USABLE_ON_REQUEST = {None, "index", "id", "row number", "true or false"}
 

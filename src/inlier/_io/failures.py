@@ -21,7 +21,3 @@ def blaming(file: object) -> Iterator[None]:
         raise FileError(f"{file}: {error.strerror or error}.") from error
     except InputValueError as error:
         raise FileError(f"{file}: {error}") from error
-
-
-def changed_while_read() -> InputValueError:
-    return InputValueError("the file was cut short or changed while it was being read. Restore it, and run again.")

@@ -13,20 +13,28 @@ import pyarrow.compute as pc
 from inlier._errors import InputValueError
 from inlier._io.arrow import TEXT
 from inlier._io.cells import Notation
-from inlier._io.choice import Choice, Column, Selection, is_whole, why_no_measurement
+from inlier._io.choice import LONG_ID_DIGITS, Choice, Column, Selection, is_whole, why_no_measurement
 from inlier._io.layout import Layout, Row
 from inlier._io.table import Table, note_missing
+from inlier._rows.source import spans_of
 from inlier._types import Floats, Indices
 
 _BLOCK_CELLS = 200_000  # The most that are held as Python strings at once.
 _QUOTED_CHARACTERS = 30
 _TOTAL = re.compile(r"\s*((grand )?totals?|sum|mean|average):?\s*", re.IGNORECASE)
 _LEADING_ZERO = r"^\s*0\d+\s*$"
+_LONG_ID = rf"^\s*-?\d{{{LONG_ID_DIGITS},}}\s*$"
+_LEDGER_NEGATIVE = r"^\s*(\(\d[\d.,]*\)|\d[\d.,]*-)\s*$"
+# So many cells stay in cache while columns are turned into rows.
+_STACKED_CELLS, _LEAST_STACKED_ROWS = 2**16, 256
 
 
 @dataclass(frozen=True)
 class Grid:
-    """The cells below the header, with each row's line in the file and notes on what was skipped."""
+    """The cells below the header, with each row's line in the file and notes on what was skipped.
+
+    A column holds text or, if it is known to be a measurement, perhaps numbers already.
+    """
 
     columns: list[pa.ChunkedArray]
     lines: Indices
@@ -44,9 +52,13 @@ def grid_of(rows: Iterable[Row], layout: Layout, notation: Notation) -> Grid:
         # Not strict, since a row may end in spare blank cells.
         for column, cells in zip(pieces, zip(*(row.cells for row in block), strict=False), strict=False):
             column.append(pa.array(cells, TEXT))
-    others = f", and {len(remarks) - 1:,} more like it" if len(remarks) > 1 else ""
-    notes = (f"Skipped line {remarks[0]}, which is a remark and not a row{others}.",) if remarks else ()
-    return Grid([pa.chunked_array(column, TEXT) for column in pieces], np.array(lines, dtype=np.intp), notes)
+    columns = [pa.chunked_array(column, TEXT) for column in pieces]
+    return Grid(columns, np.array(lines, dtype=np.intp), note_remarks(remarks))
+
+
+def note_remarks(lines: Sequence[int]) -> tuple[str, ...]:
+    others = f", and {len(lines) - 1:,} more like it" if len(lines) > 1 else ""
+    return (f"Skipped line {lines[0]}, which is a remark and not a row{others}.",) if lines else ()
 
 
 def to_table(grid: Grid, layout: Layout, notation: Notation, choice: Choice, notes: Sequence[str] = ()) -> Table:
@@ -59,13 +71,16 @@ def to_table(grid: Grid, layout: Layout, notation: Notation, choice: Choice, not
         for position, (cells, heading) in enumerate(zip(grid.columns, headings, strict=True))
     ]
     selection = Selection([each.column for each in parsed], choice)
-    values = np.ascontiguousarray(np.array([parsed[position].numbers for position in selection.values]).T)
+    values = _side_by_side([parsed[position].numbers for position in selection.values])
     aside = parsed[selection.aside[0]].numbers if selection.aside else None
+    used = [parsed[position] for position in selection.values + selection.aside]
+    for each in used:
+        _refuse_ledger_negatives(each)
     notes = [
         *notes,
         *layout.notes,
         *grid.notes,
-        *_note_text([parsed[position] for position in selection.values + selection.aside]),
+        *_note_text(used),
         *note_missing(values, selection.names),
     ]
     kept = {position: grid.columns[position].combine_chunks() for position in selection.carried}
@@ -76,6 +91,7 @@ class _Parsed(NamedTuple):
     column: Column
     numbers: Floats
     text_count: int
+    ledger_negatives: int
 
 
 def _parse(cells: pa.Array, lines: Indices, position: int, heading: str | None, notation: Notation) -> _Parsed:
@@ -84,7 +100,7 @@ def _parse(cells: pa.Array, lines: Indices, position: int, heading: str | None, 
     name = str(position) if heading is None else heading or f"unnamed_{position}"
     numbers, is_text = notation.parse_column(cells)
     text_count, count = int(np.count_nonzero(is_text)), np.count_nonzero(~np.isnan(numbers))
-    whole = is_whole(numbers)
+    whole = cells.type == TEXT and is_whole(numbers)
 
     reason = None
     if text_count > count:
@@ -94,13 +110,33 @@ def _parse(cells: pa.Array, lines: Indices, position: int, heading: str | None, 
     elif position == 0 and heading == "":  # As pandas and R write row names.
         reason = "index"
     elif whole:
-        is_padded = pc.any(pc.match_substring_regex(cells, _LEADING_ZERO)).as_py()
-        reason = "id" if is_padded else why_no_measurement(name, numbers)
+        is_code = _count(cells, _LEADING_ZERO) > 0 or 2 * _count(cells, _LONG_ID) > count
+        reason = "id" if is_code else why_no_measurement(name, numbers)
 
     first = int(is_text.argmax())
     example = f"{cells[first].as_py().strip()[:_QUOTED_CHARACTERS]!r} on line {lines[first]}" if text_count else ""
     column = Column(name, reason, may_be_code=whole, example=example, is_spare=reason == "empty" and not heading)
-    return _Parsed(column, numbers, text_count)
+    return _Parsed(column, numbers, text_count, _count(cells, _LEDGER_NEGATIVE) if text_count and count else 0)
+
+
+def _count(cells: pa.Array, pattern: str) -> int:
+    return pc.match_substring_regex(cells, pattern).true_count
+
+
+def _side_by_side(columns: Sequence[Floats]) -> Floats:
+    values = np.empty((len(columns[0]), len(columns)))
+    for span in spans_of(len(values), max(_STACKED_CELLS // len(columns), _LEAST_STACKED_ROWS)):
+        values[span] = np.array([column[span] for column in columns]).T
+    return values
+
+
+def _refuse_ledger_negatives(parsed: _Parsed) -> None:
+    """One such cell is a stray, but to take many as missing would drop just the negative values."""
+    if parsed.ledger_negatives > 1:
+        raise InputValueError(
+            f"column {parsed.column.name!r} has {parsed.ledger_negatives:,} cells written like (1.5) or 1.5-, which "
+            "may be negative numbers. Write them with a leading minus sign."
+        )
 
 
 def _fitting_rows(rows: Iterable[Row], width: int, notation: Notation, remarks: list[int]) -> Iterator[Row]:
@@ -108,7 +144,7 @@ def _fitting_rows(rows: Iterable[Row], width: int, notation: Notation, remarks: 
     for row in rows:
         if row.fits(width):
             yield row
-        elif row.is_comment() or not any(map(notation.is_number, row.cells)):
+        elif row.is_remark(notation):
             remarks.append(row.line)
         else:
             raise InputValueError(
@@ -121,19 +157,24 @@ def _without_closing_remarks(grid: Grid, notation: Notation) -> Grid:
     """The grid less a last row of totals, and less a footnote below it that a spreadsheet padded to full width."""
     end, notes = len(grid.lines), []
     while end:
-        cells = [column[end - 1].as_py() for column in grid.columns]
+        cells = [_text_at(column, end - 1) for column in grid.columns]
         if any(map(_TOTAL.fullmatch, cells)):
             notes.append(f"Skipped line {grid.lines[end - 1]}, which is labelled as a total or an average.")
             end -= 1
             break
         is_prose = len(cells) > 1 and " " in cells[0].strip() and notation.is_text(cells[0])
         follows_gap = end > 1 and grid.lines[end - 1] > grid.lines[end - 2] + 1
-        has_numbers_above = end > 1 and notation.is_number(grid.columns[0][0].as_py())
+        has_numbers_above = end > 1 and notation.is_number(_text_at(grid.columns[0], 0))
         if not (is_prose and (follows_gap or has_numbers_above)) or "".join(cells[1:]).strip():
             break
         notes.append(f"Skipped line {grid.lines[end - 1]}, which is a remark and not a row.")
         end -= 1
     return Grid([column[:end] for column in grid.columns], grid.lines[:end], (*reversed(notes), *grid.notes))
+
+
+def _text_at(column: pa.ChunkedArray, row: int) -> str:
+    cell = column[row].as_py()
+    return "" if cell is None else str(cell)
 
 
 def _note_text(parsed: Sequence[_Parsed]) -> list[str]:

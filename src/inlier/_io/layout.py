@@ -27,6 +27,10 @@ class Row(NamedTuple):
     def is_comment(self) -> bool:
         return self.cells[0].partition(" ")[0].rstrip() in ("#", "##")
 
+    def is_remark(self, notation: Notation) -> bool:
+        """Whether the row, which does not fit the table, can be skipped without the loss of any numbers."""
+        return self.is_comment() or not any(map(notation.is_number, self.cells))
+
 
 @dataclass(frozen=True)
 class Layout:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
+from typing import overload
 
 from inlier._errors import InputValueError
 
@@ -14,6 +15,29 @@ _NAMES_IN_MESSAGE = 8
 def tidy(name: str) -> str:
     """`name` as a user would type it: on one line, with no padding, and with composed accents."""
     return unicodedata.normalize("NFC", " ".join(name.split()))
+
+
+def is_match(name: str, pattern: str) -> bool:
+    return name == tidy(pattern) or fnmatchcase(name, tidy(pattern))
+
+
+class Positions(Sequence[str]):
+    """The names of columns that have none: "0", "1" and so on. They may be millions, so each is made when asked for."""
+
+    def __init__(self, count: int) -> None:
+        self._numbers = range(count)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[str]: ...
+
+    def __getitem__(self, index: int | slice) -> str | list[str]:
+        return list(map(str, self._numbers[index])) if isinstance(index, slice) else str(self._numbers[index])
 
 
 def find_columns(wanted: Sequence[str], names: Sequence[str], lists: Mapping[str, list[int]]) -> list[int]:

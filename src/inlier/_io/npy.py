@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from io import BufferedReader
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.lib.format import open_memmap
@@ -14,9 +14,11 @@ from numpy.typing import NDArray
 
 from inlier._errors import InputValueError
 from inlier._io.choice import Choice, Column, Selection
-from inlier._io.failures import blaming, changed_while_read
+from inlier._io.failures import blaming
+from inlier._io.names import Positions
 from inlier._io.shards import Matrix, working_dtype
-from inlier._io.table import Batches, Table
+from inlier._io.stamp import CHANGED, Stamp
+from inlier._io.table import CARRIED_ROWS, Batches, Table
 from inlier._rows.stream import Part
 from inlier._types import Floats, Indices
 
@@ -32,7 +34,7 @@ def read_npy(paths: Sequence[Path], choice: Choice, stream_above: int | None) ->
     for file in files:
         if file.shape[1] != width:
             raise InputValueError(
-                f"{file.path.name} has {file.shape[1]:,} columns, but {first.path.name} has {width:,}. "
+                f"{file.stamp.path.name} has {file.shape[1]:,} columns, but {first.stamp.path.name} has {width:,}. "
                 "Keep only shards of one table in the folder."
             )
     dtype = working_dtype([file.dtype for file in files])
@@ -41,24 +43,37 @@ def read_npy(paths: Sequence[Path], choice: Choice, stream_above: int | None) ->
         shards = [_Shard(file, positions, dtype) for file in files]
         return Matrix(shards, shards[0].width, dtype, partial(_gather, shards))
 
-    names = tuple(map(str, range(width)))
+    names = Positions(width)
     if not (width and len(matrix(None))):
         raise InputValueError("the array is empty. Save at least one row and one column.")
     if choice == Choice():
-        streamed = matrix(None).is_larger_than(stream_above)
-        is_mapped = len(files) == 1 and not streamed
-        return Table(_mapped(first.path) if is_mapped else matrix(None).as_values(None, streamed=streamed), names)
+        streamed = matrix(None).is_streamed(stream_above)
+        if len(files) == 1 and not streamed:
+            return Table(_mapped(first.stamp.path), names, mapped=first.stamp)
+        return Table(matrix(None).as_values(None, streamed=streamed), names)
+
+    candidates = _candidates(choice, width)
+
+    def chosen(positions: Sequence[int]) -> Matrix:
+        return matrix([candidates[position] for position in positions])
 
     def read_cells(positions: Sequence[int]) -> Batches:
         import pyarrow as pa
 
-        return ([pa.array(column) for column in block.T] for block in matrix(positions).blocks(_SMALLEST_READ_BYTES))
+        return ([pa.array(column) for column in block.T] for block in chosen(positions).blocks(CARRIED_ROWS))
 
-    selection = Selection([Column(name) for name in names], choice)
-    streamed = matrix(selection.values).is_larger_than(stream_above)
-    values = matrix(selection.values).as_values(selection.names, streamed=streamed)
-    aside = matrix(selection.aside).as_column(streamed=streamed) if selection.aside else None
+    selection = Selection([Column(str(column)) for column in candidates], choice)
+    streamed = chosen(selection.values).is_streamed(stream_above)
+    values = chosen(selection.values).as_values(selection.names, streamed=streamed)
+    aside = chosen(selection.aside).as_column(streamed=streamed) if selection.aside else None
     return selection.to_table(values, aside, (), read_cells)
+
+
+def _candidates(choice: Choice, width: int) -> Sequence[int]:
+    """The columns that the choice could mean, which are few if it names each by its position."""
+    named = [name for name in (*(choice.columns or ["*"]), choice.aside, choice.by) if name is not None]
+    is_exact = all(name.isdecimal() and int(name) < width for name in named)
+    return sorted(set(map(int, named))) if is_exact else range(width)
 
 
 def _mapped(path: Path) -> np.memmap[Any, Any]:
@@ -73,14 +88,14 @@ def _mapped(path: Path) -> np.memmap[Any, Any]:
         raise InputValueError(f"the array holds {values.dtype}, not real numbers. Save a float or integer array.")
     if values.ndim not in (1, 2):
         raise InputValueError(f"the array has shape {values.shape}. Save it with shape (rows, columns).")
-    return values[:, np.newaxis] if values.ndim == 1 else values
+    return cast("np.memmap[Any, Any]", values.reshape(-1, 1)) if values.ndim == 1 else values
 
 
 @dataclass(frozen=True)
 class _File:
     """Where a file's values lie. Fortran order stores them `by_column`."""
 
-    path: Path
+    stamp: Stamp
     shape: tuple[int, int]
     dtype: np.dtype[Any]
     offset: int
@@ -89,8 +104,9 @@ class _File:
     @classmethod
     def at(cls, path: Path) -> "_File":
         with blaming(path):
-            array = _mapped(path)
-        return cls(path.absolute(), array.shape, array.dtype, array.offset, not array.flags.c_contiguous)
+            stamp, array = Stamp.of(path), _mapped(path)
+        n, d = array.shape
+        return cls(stamp, (n, d), array.dtype, array.offset, not array.flags.c_contiguous)
 
     @property
     def row_stride(self) -> int:
@@ -102,8 +118,9 @@ class _File:
 
     @contextmanager
     def opened(self) -> Iterator[BufferedReader]:
-        with blaming(self.path), self.path.open("rb") as handle:
+        with blaming(self.stamp.path), self.stamp.path.open("rb") as handle:
             yield handle
+        self.stamp.confirm()
 
     def read(self, handle: BufferedReader, start: int, stop: int, columns: Sequence[int] | None) -> NDArray[Any]:
         n, d = self.shape
@@ -119,7 +136,7 @@ class _File:
     def _fill(self, target: NDArray[Any], handle: BufferedReader, first_value: int) -> NDArray[Any]:
         handle.seek(self.offset + first_value * self.dtype.itemsize)
         if handle.readinto(target.view(np.uint8).data) != target.nbytes:
-            raise changed_while_read()
+            raise InputValueError(CHANGED)
         return target
 
 

@@ -1,7 +1,6 @@
 """Parquet files. A column of lists of numbers is as many columns, named `name[0]`, `name[1]` and so on."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
@@ -11,35 +10,38 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from inlier._errors import InputValueError
 from inlier._io.arrow import as_numpy
-from inlier._io.choice import Choice, Column, Selection, is_whole, why_no_measurement
-from inlier._io.failures import blaming, changed_while_read
+from inlier._io.choice import LONG_ID_DIGITS, Choice, Column, Selection, is_whole, why_no_measurement
+from inlier._io.failures import blaming
 from inlier._io.names import tidy
+from inlier._io.parquet_file import ParquetFile
 from inlier._io.shards import Matrix, working_dtype
-from inlier._io.table import Batches, Table, note_missing
+from inlier._io.table import CARRIED_ROWS, Batches, Table, note_missing
 from inlier._rows import Rows
+from inlier._rows.source import spans_of
 from inlier._rows.stream import Part
 from inlier._text import brief_list
 from inlier._types import Floats, Indices
 
-# Without a buffer, Arrow reads all of a column's row group at once, and that may be the whole file.
-_BUFFER_BYTES = 2**20
 # A column is judged by this many of its first values.
 _SAMPLE_ROWS = 1024
-_BATCH_ROWS = 8192
+_SAMPLED_FIELDS = 64  # At a time: each takes a page of memory, and each opening reads the whole footer.
+_PART_BLOCK_ROWS = 8192
 
 
 def read_parquet(paths: Sequence[Path], choice: Choice, stream_above: int | None) -> Table:
-    files = [_File.at(path) for path in paths]
+    files = [ParquetFile.at(path) for path in paths]
     files = [file for file in files if file.rows]  # An empty shard may not know its columns' types.
     if not files:
         raise InputValueError("the table has no rows. Save at least one.")
     for file in files[1:]:
         _check_alike(file, files[0])
-    described = [each for field in files[0].schema for each in _describe(field.name, files)]
+    schema = files[0].schema
+    samples = _first_values([field.name for field in schema if _is_number(_item_type(field.type))], files)
+    indexes = (schema.pandas_metadata or {}).get("index_columns", ())
+    described = [each for field in schema for each in _describe(field, samples.get(field.name), field.name in indexes)]
     selection = Selection([column for column, _ in described], choice)
 
     def matrix(positions: Sequence[int]) -> Matrix:
@@ -47,18 +49,18 @@ def read_parquet(paths: Sequence[Path], choice: Choice, stream_above: int | None
         fields = {place.field for place in places}
         dtype = working_dtype([_stored_dtype(file.schema.field(field).type) for file in files for field in fields])
         runs = _runs(places)
-        return Matrix([_Shard(file.path, file.group_rows, runs, dtype) for file in files], len(places), dtype)
+        return Matrix([_Shard(file, runs, dtype) for file in files], len(places), dtype)
 
     def read_cells(positions: Sequence[int]) -> Batches:
         fields = [described[position][1].field for position in positions]
         for file in files:
-            for batch in _batches(file.path, file.group_rows, fields, _BATCH_ROWS):
+            for batch in file.batches(fields, CARRIED_ROWS):
                 yield [_plain(batch.column(field)) for field in fields]
 
     if any(described[position][1].width for position in selection.by):
         raise InputValueError(f"{choice.by!r} is part of a list. Group by a column of single values.")
     chosen = matrix(selection.values)
-    streamed = chosen.is_larger_than(stream_above)
+    streamed = chosen.is_streamed(stream_above)
     values = chosen.as_values(selection.names, streamed=streamed)
     aside = matrix(selection.aside).as_column(streamed=streamed) if selection.aside else None
     notes = _note_mixture([described[position][0] for position in selection.values]) if not choice.columns else []
@@ -66,52 +68,7 @@ def read_parquet(paths: Sequence[Path], choice: Choice, stream_above: int | None
     return selection.to_table(values, aside, notes, read_cells)
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[pq.ParquetFile]:
-    with blaming(path):
-        path.open("rb").close()  # Says plainly what is wrong with a path, as Arrow does not.
-        try:
-            with pq.ParquetFile(path, pre_buffer=False, buffer_size=_BUFFER_BYTES) as file:
-                yield file
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError) as error:
-            cause = str(error).partition("\n")[0].rstrip(". ")
-            raise InputValueError(f"this is not a whole Parquet file ({cause}). Copy or save it again.") from error
-
-
-def _batches(
-    path: Path, group_rows: Sequence[int], fields: Sequence[str], size: int, group: int | None = None
-) -> Iterator[pa.RecordBatch]:
-    """Those `fields` of one row `group`, or of all, from a file whose groups should still hold `group_rows`."""
-    with _opened(path) as file:
-        if _group_rows(file) != group_rows or not set(fields) <= set(file.schema_arrow.names):
-            raise changed_while_read()
-        for each in range(len(group_rows)) if group is None else [group]:
-            yield from file.iter_batches(size, [each], list(dict.fromkeys(fields)), use_threads=len(fields) > 1)
-
-
-def _group_rows(file: pq.ParquetFile) -> tuple[int, ...]:
-    return tuple(file.metadata.row_group(group).num_rows for group in range(file.num_row_groups))
-
-
-class _File(NamedTuple):
-    path: Path
-    schema: pa.Schema
-    group_rows: tuple[int, ...]
-
-    @classmethod
-    def at(cls, path: Path) -> "_File":
-        with _opened(path) as file:
-            names = file.schema_arrow.names
-            if len(set(names)) < len(names):
-                raise InputValueError("several columns have one name. Give each its own.")
-            return cls(path.absolute(), file.schema_arrow, _group_rows(file))
-
-    @property
-    def rows(self) -> int:
-        return sum(self.group_rows)
-
-
-def _check_alike(file: _File, first: _File) -> None:
+def _check_alike(file: ParquetFile, first: ParquetFile) -> None:
     def kinds(schema: pa.Schema) -> set[tuple[str, bool, bool]]:
         return {(field.name, _is_list(field.type), _is_number(_item_type(field.type))) for field in schema}
 
@@ -130,39 +87,47 @@ class _Place(NamedTuple):
     item: int = 0
 
 
-def _describe(field: str, files: Sequence[_File]) -> list[tuple[Column, _Place]]:
-    """The columns in a field."""
-    schema, name = files[0].schema, tidy(field)
-    kind = schema.field(field).type
+def _describe(field: pa.Field, sample: pa.Array | None, is_index: bool) -> list[tuple[Column, _Place]]:
+    """The columns in a field, given a `sample` of its numbers if it has any."""
+    name, kind = tidy(field.name), field.type
 
     def one(reason: str | None, *, may_be_code: bool = False) -> list[tuple[Column, _Place]]:
-        return [(Column(name, reason, may_be_code), _Place(field))]
+        return [(Column(name, reason, may_be_code), _Place(field.name))]
 
     if not _is_number(_item_type(kind)):
         return one("empty" if pa.types.is_null(kind) else "text")
     if pa.types.is_boolean(kind):
         return one("true or false")
-    if field in (schema.pandas_metadata or {}).get("index_columns", ()):
+    if is_index:
         return one("index")
-    if (sample := _first_values(field, files)) is None:
+    if sample is None:
         return one("empty")
-    if not _is_list(kind):
-        numbers = _numbers(sample, np.dtype(np.float64))
-        return one(why_no_measurement(name, numbers), may_be_code=True) if is_whole(numbers) else one(None)
-    width, *others = np.unique(_lengths(sample)[_lengths(sample) > 0]).tolist()
-    if others:
-        return one("lists of different lengths")
-    return [(Column(f"{name}[{item}]", in_list=name), _Place(field, width, item)) for item in range(width)]
+    if _is_list(kind):
+        width, *others = np.unique(_lengths(sample)[_lengths(sample) > 0]).tolist()
+        if others:
+            return one("lists of different lengths")
+        return [(Column(f"{name}[{item}]", in_list=name), _Place(field.name, width, item)) for item in range(width)]
+    numbers = _numbers(sample, np.dtype(np.float64))
+    if not is_whole(numbers):
+        return one(None)
+    is_long = not pa.types.is_floating(kind) and np.nanmedian(np.abs(numbers)) >= 10 ** (LONG_ID_DIGITS - 1)
+    return one("id" if is_long else why_no_measurement(name, numbers), may_be_code=True)
 
 
-def _first_values(field: str, files: Sequence[_File]) -> pa.Array | None:
-    """The field's first batch that holds any value."""
-    for file in files:
-        for batch in _batches(file.path, file.group_rows, [field], _SAMPLE_ROWS):
-            cells = batch.column(0)
-            if _lengths(cells).any() if _is_list(cells.type) else cells.null_count < len(cells):
-                return cells
-    return None
+def _first_values(fields: Sequence[str], files: Sequence[ParquetFile]) -> dict[str, pa.Array]:
+    """For each field, its first batch that holds any value."""
+    found: dict[str, pa.Array] = {}
+    for span in spans_of(len(fields), _SAMPLED_FIELDS):
+        waiting = fields[span]
+        for batch in (batch for file in files for batch in file.batches(waiting, _SAMPLE_ROWS)):
+            found |= {field: batch.column(field) for field in waiting if _holds_values(batch.column(field))}
+            if not (waiting := [field for field in waiting if field not in found]):
+                break
+    return found
+
+
+def _holds_values(cells: pa.Array) -> bool:
+    return bool(_lengths(cells).any()) if _is_list(cells.type) else cells.null_count < len(cells)
 
 
 def _note_mixture(columns: Sequence[Column]) -> list[str]:
@@ -192,25 +157,24 @@ def _runs(places: Sequence[_Place]) -> list[_Run]:
 
 @dataclass(frozen=True)
 class _Shard:
-    path: Path
-    group_rows: tuple[int, ...]
+    file: ParquetFile
     runs: list[_Run]
     dtype: np.dtype[Any]
 
     def __len__(self) -> int:
-        return sum(self.group_rows)
+        return self.file.rows
 
     def blocks(self, block_rows: int, group: int | None = None) -> Iterator[Floats]:
-        for batch in _batches(self.path, self.group_rows, [run.field for run in self.runs], block_rows, group):
-            with blaming(self.path):
+        for batch in self.file.batches([run.field for run in self.runs], block_rows, group):
+            with blaming(self.file.path):
                 pieces = [self._piece(batch.column(run.field), run) for run in self.runs]
             yield pieces[0] if len(pieces) == 1 else np.concatenate(pieces, axis=1)
 
     def parts(self) -> list[Part]:
-        return [(rows, partial(self.row_group, group)) for group, rows in enumerate(self.group_rows) if rows]
+        return [(rows, partial(self.row_group, group)) for group, rows in enumerate(self.file.group_rows) if rows]
 
     def row_group(self, group: int) -> Floats:
-        return np.concatenate(list(self.blocks(_BATCH_ROWS, group)))
+        return np.concatenate(list(self.blocks(_PART_BLOCK_ROWS, group)))
 
     def _piece(self, cells: pa.Array, run: _Run) -> Floats:
         if run.width is None:

@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import cast
 
 from inlier._errors import InputTypeError, InputValueError
 from inlier._io.choice import Choice
@@ -17,20 +16,8 @@ from inlier._rows import Rows
 STANDARD_INPUT = Path("-")
 
 _WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-_UNREAD_SUFFIXES = {
-    ".arrow",
-    ".bz2",
-    ".feather",
-    ".h5",
-    ".json",
-    ".jsonl",
-    ".npz",
-    ".pkl",
-    ".pt",
-    ".xz",
-    ".zip",
-    ".zst",
-}
+# They are text with commas, and would pass for CSV.
+_JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 _ALWAYS = 0
 
 
@@ -45,13 +32,16 @@ def open_rows(path: str | os.PathLike[str], columns: str | Sequence[str] | None 
     if not isinstance(path, str | os.PathLike):
         raise InputTypeError(f"path is a {type(path).__name__}. Pass the path of a file, or of a folder of shards.")
     wanted = None if columns is None else [columns] if isinstance(columns, str) else list(map(str, columns))
-    return cast(Rows, read_table(Path(path), Choice(wanted), stream_above=_ALWAYS).values)
+    return read_table(Path(path), Choice(wanted), stream_above=_ALWAYS).as_rows()
 
 
 def read_table(
     path: Path, choice: Choice | None = None, text_format: TextFormat | None = None, *, stream_above: int | None = None
 ) -> Table:
-    """The chosen columns of a file. They are streamed if they take more than `stream_above` bytes; 0 insists."""
+    """The chosen columns of a file. They are streamed if they take more than `stream_above` bytes and are not wide.
+
+    With 0, a file of a kind that cannot be streamed is an error.
+    """
     choice, text_format = choice or Choice(), text_format or TextFormat()
     with blaming("standard input" if path == STANDARD_INPUT else path):
         files = files_at(path)
@@ -68,15 +58,21 @@ def read_table(
             from inlier._io.excel import read_excel
 
             return read_excel(path, choice, text_format)
-        if {suffix, Path(path.stem).suffix.lower() if suffix == ".gz" else suffix} & _UNREAD_SUFFIXES:
-            raise InputValueError("this kind of file cannot be read. Save the table as Parquet, .npy, CSV or .xlsx.")
+        if Path(path.name.lower().removesuffix(".gz")).suffix in _JSON_SUFFIXES:
+            raise InputValueError("JSON cannot be read. Save the table as Parquet, .npy, CSV or .xlsx.")
         from inlier._io.delimited import read_delimited
 
-        return read_delimited(
-            sys.stdin.buffer.read() if path == STANDARD_INPUT else path.read_bytes(), choice, text_format
-        )
+        return read_delimited(_content_of(path), choice, text_format)
 
 
 def files_at(path: Path) -> list[Path]:
     """The files that hold the table at `path`."""
     return find_shards(path) if path != STANDARD_INPUT and path.is_dir() else [path]
+
+
+def _content_of(path: Path) -> bytes:
+    if path != STANDARD_INPUT:
+        return path.read_bytes()
+    if sys.stdin is None:
+        raise InputValueError("it is closed. Pipe a table into the command, or name a file.")
+    return sys.stdin.buffer.read()

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from inlier._errors import InputValueError
 from inlier._io.table import Values
-from inlier._rows import Rows, StreamSource
+from inlier._rows import Rows, StreamSource, has_wide_shape, require_memory
 from inlier._rows.source import working_type
 from inlier._rows.stream import Part
 from inlier._types import Floats, Indices, Names
@@ -68,11 +68,10 @@ class Matrix:
     def __len__(self) -> int:
         return sum(map(len, self.shards))
 
-    def is_larger_than(self, size: int | None) -> bool:
-        """Whether to stream it, given the most bytes to load. Wide rows are read by column, which a stream cannot."""
-        if size is None:
-            return False
-        return size == 0 or (len(self) * self.width * self.dtype.itemsize > size and len(self) > self.width)
+    def is_streamed(self, above: int | None) -> bool:
+        """Whether it takes more bytes than `above`. Wide rows never are: they are read by column, as no stream can."""
+        size = len(self) * self.width * self.dtype.itemsize
+        return above is not None and size > above and not has_wide_shape(len(self), self.width)
 
     def blocks(self, block_rows: int) -> Iterator[Floats]:
         return chain.from_iterable(shard.blocks(block_rows) for shard in self.shards)
@@ -89,6 +88,8 @@ class Matrix:
         return replace(Rows(source, self.width), columns=names)
 
     def _load(self) -> NDArray[Any]:
+        size = len(self) * self.width * self.dtype.itemsize
+        require_memory(size, "loading the table", "Choose fewer columns, or save fewer rows.")
         values = np.empty((len(self), self.width), self.dtype)
         start = 0
         for block in self.blocks(1 + _LOADED_BLOCK_VALUES // self.width):
