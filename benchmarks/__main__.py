@@ -6,9 +6,10 @@ from benchmarks import machine
 from benchmarks.locations import suite as locations
 from benchmarks.means import suite as means
 from benchmarks.models import suite as models
+from benchmarks.speed import suite as speed
 
 # A suite is a function that takes `quick` and yields the blocks of its report.
-SUITES = {"means": means.report, "locations": locations.report, "models": models.report}
+SUITES = {"speed": speed.report, "means": means.report, "locations": locations.report, "models": models.report}
 
 
 def main() -> None:

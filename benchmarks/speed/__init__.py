@@ -1,0 +1,1 @@
+"""Every public function, timed through each interface beside the peer for its job."""
