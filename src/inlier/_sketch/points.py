@@ -1,6 +1,6 @@
 """The sketch of rows that are points, in a few directions among which `plot` will choose two."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -11,14 +11,16 @@ from inlier._types import Floats, Indices
 # The directions kept: those between the centres, toward the rejected rows, and of the kept rows' own spread.
 CENTRE_DIRECTIONS, REJECTED_DIRECTIONS, SPREAD_DIRECTIONS = 8, 2, 2
 MOST_DIRECTIONS = CENTRE_DIRECTIONS + REJECTED_DIRECTIONS + SPREAD_DIRECTIONS
-# However rare the rejected rows are, they may fill this share of the sketch.
-REJECTED_SHARE = 0.1
+# However rare the rejected rows are, this many are drawn, so that the direction toward them can be found.
+LEAST_REJECTED = 50
 # These give each column's spread to about 10%.
 SPREAD_ROWS = 64
-# A direction that stands out enough to be seen is found in this many power steps.
-POWER_STEPS = 2
-# Offsets are clipped here: off any picture, and safe to square and sum.
-FARTHEST = 1e100
+# A direction repeats earlier ones if less than this part of it is new.
+REPEATED = 1e-6
+# Offsets are clipped here: off any picture, and within the range of float32 even when summed.
+FARTHEST = 1e30
+
+Reduced: TypeAlias = tuple[Floats, Floats, Floats, Floats, Floats]
 
 
 class PointSketch(NamedTuple):
@@ -46,17 +48,24 @@ class PointSketch(NamedTuple):
     total: int
     rejected: int
 
+    def unpacked(self) -> Self:
+        """The sketch in types that are safe to compute with. It is stored in narrower ones."""
+        positions, labels = (part.astype(np.intp) for part in (self.positions, self.labels))
+        points, remainders, basis = (part.astype(float) for part in (self.points, self.remainders, self.basis))
+        return self._replace(positions=positions, labels=labels, points=points, remainders=remainders, basis=basis)
+
 
 @np.errstate(all="ignore")
 def sketch_of_rows(rows: Rows, labels: Indices, centres: Floats, rng: np.random.Generator) -> PointSketch:
     """`labels` gives each row's place among the `centres` (k, d), or -1 if it was rejected."""
     rejected = np.flatnonzero(labels < 0)
     positions = _draw(rows, labels, rejected, rng)
-    sample, labels = np.asarray(rows.take(positions), float), labels[positions].astype(np.intp)
+    sample, labels, centres = rows.take(positions), labels[positions], np.array(centres, float)
     if rows.d <= MOST_DIRECTIONS:
-        reduced = sample, np.zeros(len(sample)), np.array(centres, float), np.eye(rows.d), np.ones(rows.d)
+        reduced: Reduced = sample, np.zeros(len(sample), np.float32), centres, np.eye(rows.d), np.ones(rows.d)
     else:
         reduced = _reduce(sample, labels, centres)
+    positions, labels = positions.astype(np.min_scalar_type(rows.n)), labels.astype(np.min_scalar_type(-len(centres)))
     return PointSketch(positions, labels, *reduced, rows.n, len(rejected))
 
 
@@ -76,35 +85,62 @@ def column_spreads(points: Floats, labels: Indices, centres: Floats) -> Floats:
 
 
 def _draw(rows: Rows, labels: Indices, rejected: Indices, rng: np.random.Generator) -> Indices:
-    count = affordable_rows(rows.d)
+    """The kept rows come first."""
+    count = affordable_rows(rows.n, rows.d)
     fair = rows.draw(count, rng)
     kept = fair[labels[fair] >= 0]
-    return np.concatenate([kept, rows.draw(max(count - len(kept), round(REJECTED_SHARE * count)), rng, rejected)])
+    return np.concatenate([kept, rows.draw(max(count - len(kept), LEAST_REJECTED), rng, rejected)])
 
 
-def _reduce(sample: Floats, labels: Indices, centres: Floats) -> tuple[Floats, Floats, Floats, Floats, Floats]:
+def _reduce(sample: Floats, labels: Indices, centres: Floats) -> Reduced:
     spreads = column_spreads(sample, labels, centres)
     # A column in large units must not drown the others, nor a nearly constant one be blown up.
     units = np.maximum(spreads, np.median(spreads))
-    origin = centres[0] if len(centres) else np.zeros(len(units))
-    offsets, marks = standardised(sample, origin, units), standardised(centres, origin, units)
-    directions = [
-        leading_directions(marks[1:], CENTRE_DIRECTIONS),
-        leading_directions(offsets[labels < 0], REJECTED_DIRECTIONS),
-        leading_directions(offsets[np.flatnonzero(labels >= 0)[:SPREAD_ROWS]], SPREAD_DIRECTIONS),
-    ]
-    basis = np.linalg.qr(np.hstack(directions))[0]
+    offsets, marks = (standardised(part, centres[0], units) for part in (sample, centres))
+    kept, squares = np.count_nonzero(labels >= 0), np.vecdot(offsets, offsets)
+    between = leading_directions(marks[1:], CENTRE_DIRECTIONS)[0]
+    # So few rejected rows would each get a direction of their own, in which any row stands out.
+    voters = offsets[kept:] if len(offsets) - kept > REJECTED_DIRECTIONS else offsets[:0]
+    toward, votes = leading_directions(voters, REJECTED_DIRECTIONS)
+    found = np.c_[between, toward, leading_directions(offsets[:kept], SPREAD_DIRECTIONS)[0]]
+    # Equal rows point nowhere, and a picture still needs two axes.
+    basis, triangle = np.linalg.qr(np.c_[found, np.eye(len(units), max(2 - found.shape[1], 0))])
     points = offsets @ basis
-    remainders = np.sqrt(np.maximum(np.vecdot(offsets, offsets) - np.vecdot(points, points), 0))
-    return points, remainders, marks @ basis, basis.T, units
+    if len(voters):
+        own = votes @ _inverse(triangle)[between.shape[1] :][: toward.shape[1]]
+        # Among many columns, a row's own noise turns the basis toward it, which would set even good rows apart.
+        noise = _remainders(squares[kept:], points[kept:]) ** 2 * len(voters) / (len(voters) - REJECTED_DIRECTIONS)
+        points[kept:] -= noise[:, None] * own
+    points, remainders, directions = (p.astype(np.float32) for p in (points, _remainders(squares, points), basis.T))
+    return points, remainders, marks @ basis, directions, units
 
 
-def leading_directions(offsets: Floats, count: int) -> Floats:
-    """As columns, up to `count` directions along which most `offsets` point. Each has one vote, however long."""
-    squares = np.vecdot(offsets, offsets)
-    if not (has_direction := squares > 1 / FARTHEST).all():
-        offsets, squares = offsets[has_direction], squares[has_direction]
-    directions = offsets[:count].T
-    for _ in range(POWER_STEPS if len(offsets) > count else 0):
-        directions = offsets.T @ (offsets @ np.linalg.qr(directions)[0] / squares[:, None])
-    return directions
+def _remainders(squares: Floats, points: Floats) -> Floats:
+    return np.sqrt(np.maximum(squares - np.vecdot(points, points), 0))
+
+
+def _inverse(triangle: Floats) -> Floats:
+    """Of a QR factor whose columns differ greatly in length, and may repeat."""
+    lengths = np.linalg.norm(triangle, axis=0).clip(1 / FARTHEST)
+    return np.linalg.pinv(triangle / lengths, REPEATED) / lengths[:, None]
+
+
+def leading_directions(offsets: Floats, count: int) -> tuple[Floats, Floats]:
+    """As columns, up to `count` directions along which most `offsets` point, and the weights that give them.
+
+    Each offset has one vote, however long it is.
+    """
+    lengths = np.sqrt(np.vecdot(offsets, offsets))
+    if not (has_direction := lengths > 1 / FARTHEST).all():
+        offsets, lengths = offsets[has_direction], lengths[has_direction]
+    m = len(offsets)
+    if m <= count:
+        votes = np.eye(m)
+    else:
+        # One power step, from mixtures of all the rows: a start at single rows would leave those standing out.
+        mixtures = np.cos(np.outer(np.arange(m) + 0.5, np.arange(count)) * np.pi / m)
+        start = np.linalg.qr(offsets.T @ (mixtures / lengths[:, None]))[0]
+        votes = offsets @ start / lengths[:, None] ** 2
+    weights = np.zeros((len(has_direction), votes.shape[1]))
+    weights[has_direction] = votes
+    return offsets.T @ votes, weights

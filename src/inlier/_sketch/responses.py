@@ -34,7 +34,7 @@ def sketch_of_regression(
 ) -> ResponseSketch:
     """`coefs` (k, d) and `intercepts` (k,) are the fitted models, of which there may be none."""
     n, d = X.shape
-    fair = affordable_rows(d)
+    fair = affordable_rows(n, d)
     positions = rng.choice(n, min(n, max(fair, SEARCHED_VALUES // (d + len(coefs)))), replace=False)
     predictors, responses = np.asarray(X[positions], float), np.asarray(y[positions], float)
     predictions = coefs @ predictors.T + intercepts[:, None]
