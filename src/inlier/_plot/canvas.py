@@ -1,13 +1,11 @@
 """Where a picture goes: onto the caller's axes, a new pyplot figure, or a PNG file."""
 
 import io
-import warnings
 
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
 
 from inlier._errors import InputTypeError, InputValueError
 from inlier._plot.points import draw_points
@@ -18,9 +16,7 @@ from inlier._sketch import PointSketch, ResponseSketch, ValueSketch
 
 SCREEN_INCHES = 7.0, 5.0
 # A small figure has large letters once it is fitted to a phone.
-PAGE_INCHES, PAGE_DPI = (6.0, 4.4), 160
-# A palette makes the file a third of the size.
-PAGE_COLOURS = 128
+PAGE_INCHES, PAGE_DPI = (5.4, 4.2), 180
 
 
 def draw_on(ax: Axes | None, result: Result) -> Axes:
@@ -36,19 +32,14 @@ def draw_on(ax: Axes | None, result: Result) -> Axes:
 
 def render(result: Result) -> tuple[bytes, int, int, str, str]:
     """The fields of a `Picture`. They do not depend on the user's Matplotlib settings."""
-    with matplotlib.style.context("default"), warnings.catch_warnings():
-        # The page's tables spell out any name that the font lacks letters for.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+    file = io.BytesIO()
+    with matplotlib.style.context("default"):
         canvas = FigureCanvasAgg(Figure(PAGE_INCHES, PAGE_DPI, layout="constrained"))
         ax = canvas.figure.add_subplot()
         reading = _draw(ax, result)
-        pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
-    file = io.BytesIO()
-    Image.frombytes("RGBA", size, pixels).convert("RGB").quantize(PAGE_COLOURS, Image.Quantize.FASTOCTREE).save(
-        file, "png"
-    )
+        canvas.figure.savefig(file, format="png", metadata={"Software": None})
     description = f"{ax.get_title()}. Horizontal axis: {ax.get_xlabel()}. Vertical axis: {ax.get_ylabel()}."
-    return file.getvalue(), size[0], size[1], description, reading
+    return file.getvalue(), *canvas.get_width_height(), description, reading
 
 
 def _draw(ax: Axes, result: Result) -> str:

@@ -12,7 +12,8 @@ CORE = 0.05, 0.95
 REACHES = 0.5, 1, 2, 4, 8
 # A shorter reach will do if it shows this much of what the longest would.
 ENOUGH = 0.9
-MARGIN = 0.05
+# As shares of the frame: the margin, and how far outside it the rows that it cannot hold are pinned.
+MARGIN, PIN = 0.04, 0.07
 # Matplotlib cannot place ticks on an axis that is narrower, for its distance from 0, or that reaches farther.
 NARROWEST, FARTHEST = 1e-12, 1e300
 
@@ -29,13 +30,14 @@ class Frame(NamedTuple):
         ends = [_axis(values, kept, fixed, reach) for values, fixed in zip(points.T, anchors.T, strict=True)]
         return cls(*np.transpose(ends))
 
-    def clip(self, points: Floats) -> Floats:
-        return points.clip(self.low, self.high)
+    def pin(self, points: Floats) -> Floats:
+        """The points, with those beyond the frame put just outside it, clear of those within."""
+        low, high = self.grown(PIN)
+        return np.where(points < self.low, low, np.where(points > self.high, high, points))
 
-    def with_margin(self) -> Floats:
-        """The limits of each axis."""
-        margin = MARGIN * (self.high - self.low)
-        return np.c_[self.low - margin, self.high + margin]
+    def grown(self, share: float) -> Self:
+        margin = share * (self.high - self.low)
+        return self._replace(low=self.low - margin, high=self.high + margin)
 
 
 def widened(low: float, high: float, values: Floats, reach: float) -> tuple[float, float]:

@@ -4,15 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patches import Ellipse
 
 from inlier._means.results import ListMeansResult, MeanResult
 from inlier._models.scatter.results import CovarianceResult
+from inlier._plot.fonts import legible_name
 from inlier._plot.frame import Frame
+from inlier._plot.lettering import NAME_LETTERS, add_tags, label
 from inlier._plot.scatter import Key, add_key, draw_rows
-from inlier._plot.style import INK, NAME_LETTERS, add_tags, group_colour, label
+from inlier._plot.style import INK, group_colour, zoom
 from inlier._plot.views import Groups, Metric, View, best_view
-from inlier._plot.words import column_name, counted, percent
+from inlier._plot.words import counted, share_of_rows
 from inlier._result import Result
 from inlier._shifts.results import LocateResult
 from inlier._sketch.points import MOST_DIRECTIONS, PointSketch, column_spreads
@@ -22,12 +23,14 @@ from inlier._types import Floats, Indices, Names
 COVERAGE = 0.975
 # Rejected rows may stretch the frame far around one cloud, but groups need room to be told apart.
 REACH_OF_ONE, REACH_OF_MANY = 8, 0.5
+ELLIPSE_POINTS = 181
 # An axis is named for at most two columns, if they make up this much of it.
 MOSTLY = 0.7
 
 READINGS = {
     "columns": "Each mark is a row, placed by the two columns on the axes.",
-    "plane": "Each mark is a row, seen from the angle that best separates them; each axis blends the columns.",
+    "plane": "Each mark is a row, seen from the angle that best separates them. Each axis blends the columns, "
+    "and counts in standard deviations of the rows about their centre.",
     "side": "Each mark is a row. The higher it is, the farther it lies from the centre in the directions not shown; "
     "with many columns, even a good row lies some way off.",
 }
@@ -55,6 +58,7 @@ class Drawn(NamedTuple):
 
 
 def draw_points(ax: Axes, result: Result, sketch: PointSketch) -> str:
+    sketch = sketch.unpacked()
     subject = _subject(result, sketch)
     points, centres, x, y, reading = (_draw_column if subject.width == 1 else _draw_view)(
         ax, subject, sketch, result.columns
@@ -66,22 +70,22 @@ def draw_points(ax: Axes, result: Result, sketch: PointSketch) -> str:
     # A group's colour shows only on the rows that no smaller group holds, so the most visible are numbered first.
     visible = np.bincount(sketch.labels + 1, minlength=len(centres) + 1)[1:]
     add_tags(ax, {j: centres[j] for j in np.argsort(-visible, kind="stable").tolist()})
-    return f"{reading} Each colour is a group, numbered at its mean. Grey crosses are in none."
+    return f"{reading} Groups are numbered at their means. A row has the colour of its smallest group, or is grey."
 
 
 def _subject(result: Result, sketch: PointSketch) -> Subject:
     if isinstance(result, ListMeansResult):
         title = f"{counted(len(result.means), 'group')} in {counted(sketch.total, 'row')}"
         return Subject(title, Key.of_list("group", result.shares, result.labels), "", result.means.shape[1])
-    key, kept = Key.of_verdict(sketch.rejected, sketch.total), percent(1 - sketch.rejected / sketch.total)
+    key, kept = Key.of_verdict(sketch.rejected, sketch.total), share_of_rows(1 - sketch.rejected / sketch.total)
     if isinstance(result, CovarianceResult):
         basis = sketch.basis / sketch.units
         metric = Metric(basis @ result.covariance @ basis.T, result.distances[sketch.positions])
-        return Subject(f"The covariance of {kept} of the rows", key, "Mean", len(result.mean), metric, result.rank)
+        return Subject(f"The covariance of {kept}", key, "Mean", len(result.mean), metric, result.rank)
     if isinstance(result, MeanResult):
-        return Subject(f"The mean of {kept} of the rows", key, "Mean", len(result.mean))
+        return Subject(f"The mean of {kept}", key, "Mean", len(result.mean))
     assert isinstance(result, LocateResult)
-    return Subject(f"The point that {percent(result.share)} of the rows share", key, "Location", len(result.location))
+    return Subject(f"The point that {share_of_rows(result.share)} share", key, "Location", len(result.location))
 
 
 def _draw_column(ax: Axes, subject: Subject, sketch: PointSketch, columns: Names) -> Drawn:
@@ -91,7 +95,7 @@ def _draw_column(ax: Axes, subject: Subject, sketch: PointSketch, columns: Names
     ends = np.array([[0, levels[0] - half], [sketch.total - 1, levels[0] + half]])
     frame = _frame(subject, points, sketch.labels, np.c_[np.zeros(len(levels)), levels], ends)
     reading = "Each mark is a row, at its value." + draw_rows(ax, points, sketch.labels, subject.key, frame)
-    centres = frame.clip(np.c_[np.full(len(levels), sketch.total), levels])
+    centres = frame.pin(np.c_[np.full(len(levels), sketch.total - 1), levels])
     for j, level in enumerate(centres[:, 1]):
         if subject.centre:
             ax.axhline(level, color=INK, linestyle="--" if j else "-", label=_centre_name(subject, j))
@@ -100,31 +104,29 @@ def _draw_column(ax: Axes, subject: Subject, sketch: PointSketch, columns: Names
     if subject.metric is not None:
         ax.axhspan(*ends[:, 1], color=INK, alpha=0.08, linewidth=0, label=f"{COVERAGE:.1%} range")
     ax.locator_params("x", integer=True)
-    return Drawn(points, centres, "Row number", column_name(0, columns, NAME_LETTERS) if columns else "Value", reading)
+    return Drawn(points, centres, "Row number", legible_name(0, columns, NAME_LETTERS) if columns else "Value", reading)
 
 
 def _draw_view(ax: Axes, subject: Subject, sketch: PointSketch, columns: Names) -> Drawn:
     # Very wide rows were fitted, and so sketched, in coordinates that are not their columns.
     knows_columns = len(sketch.units) == subject.width
     view = best_view(sketch, knows_columns and subject.width <= MOST_DIRECTIONS, subject.metric)
-    ellipse, extent = (
-        _ellipse(view, subject.metric.covariance, subject.rank) if subject.metric else (None, view.centres[:0])
-    )
-    frame = _frame(subject, view.points, sketch.labels, view.centres, extent)
+    outline = _outline(view, subject.metric.covariance, subject.rank) if subject.metric else np.empty((0, 2))
+    frame = _frame(subject, view.points, sketch.labels, view.centres, outline)
     reading = READINGS[view.kind] + draw_rows(ax, view.points, sketch.labels, subject.key, frame)
-    centres = frame.clip(view.centres)
+    centres = frame.pin(view.centres)
     for j, (x, y) in enumerate(centres if subject.centre else ()):
         face, edge = ("white", INK) if j else (INK, "white")
-        ax.plot(x, y, "P", markersize=11, mfc=face, mec=edge, label=_centre_name(subject, j), zorder=5)
-    if ellipse:
-        ax.add_patch(ellipse)
+        ax.plot(x, y, "P", markersize=11 * zoom(ax), mfc=face, mec=edge, label=_centre_name(subject, j), zorder=5)
+    if subject.metric:
+        ax.plot(*outline.T, color=INK, linewidth=1.3 * zoom(ax), label=f"{COVERAGE:.1%} ellipse", zorder=4)
         reading += f" The ellipse would hold {COVERAGE:.1%} of Gaussian rows with the fitted covariance."
 
     if view.kind == "columns":
-        names = [column_name(j, columns, NAME_LETTERS) for j in view.mapping.argmax(axis=0)]
+        names = [legible_name(j, columns, NAME_LETTERS) for j in view.mapping.argmax(axis=0)]
     else:
         blends = (_blend(axis, sketch, columns if knows_columns else None, subject.width) for axis in view.mapping.T)
-        names = [*(f"Direction {j} ({blend})" for j, blend in enumerate(blends, 1)), "Distance in all other directions"]
+        names = [*(f"Direction {j}: {blend}" for j, blend in enumerate(blends, 1)), "Distance in all other directions"]
     return Drawn(view.points, centres, names[0], names[1], reading)
 
 
@@ -138,17 +140,14 @@ def _frame(subject: Subject, points: Floats, labels: Indices, centres: Floats, e
     )
 
 
-def _ellipse(view: View, covariance: Floats, rank: int) -> tuple[Ellipse, Floats]:
-    """With points that the frame must hold to show it. From the side, the whole ellipsoid is half a circle."""
-    centre, is_side = view.centres[0], view.kind == "side"
-    shape = np.eye(2) * _radius(rank) ** 2 if is_side else view.mapping.T @ covariance @ view.mapping * _radius(2) ** 2
-    variances, axes = np.linalg.eigh(shape)
-    width, height = 2 * np.sqrt(variances.clip(0))
-    angle = np.degrees(np.arctan2(axes[1, 0], axes[0, 0]))
-    name = f"{COVERAGE:.1%} ellipse"
-    ellipse = Ellipse(tuple(centre), width, height, angle=angle, fill=False, ec=INK, lw=1.3, label=name, zorder=4)
-    reach = np.sqrt(shape.diagonal().clip(0))
-    return ellipse, np.array([[0, reach[1]]] if is_side else [centre - reach, centre + reach])
+def _outline(view: View, covariance: Floats, rank: int) -> Floats:
+    """Points along the covariance's ellipse. From the side, the whole ellipsoid is half a circle."""
+    turns = np.linspace(0, np.pi if view.kind == "side" else 2 * np.pi, ELLIPSE_POINTS)
+    circle = np.c_[np.cos(turns), np.sin(turns)]
+    if view.kind == "side":
+        return _radius(rank) * circle
+    variances, axes = np.linalg.eigh(view.mapping.T @ covariance @ view.mapping)
+    return view.centres[0] + _radius(min(rank, 2)) * (circle * np.sqrt(variances.clip(0))) @ axes.T
 
 
 def _blend(axis: Floats, sketch: PointSketch, columns: Names, width: int) -> str:
@@ -161,8 +160,8 @@ def _blend(axis: Floats, sketch: PointSketch, columns: Names, width: int) -> str
         order, squares = np.argsort(-pulls), np.square(pulls / pulls.max())
         for leading in order[:1], order[:2]:
             if squares[leading].sum() >= MOSTLY * squares.sum():
-                return "mostly " + " and ".join(column_name(j, columns, NAME_LETTERS // 3) for j in leading)
-    return f"a blend of {width:,} columns"
+                return "mostly " + " and ".join(legible_name(j, columns, NAME_LETTERS // 3) for j in leading)
+    return f"blend of {width:,} columns"
 
 
 def _centre_name(subject: Subject, position: int) -> str:

@@ -94,11 +94,10 @@ def _of_directions(sketch: PointSketch, metric: Metric | None) -> list[View]:
         whitening = _whitening(metric.covariance / spreads / spreads[:, None])
     points, centres, k = points @ whitening, centres @ whitening, len(spreads)
 
-    between, toward = leading_directions(centres[1:], 1), leading_directions(points[labels < 0], 2)
-    # A sketch of very few rows may have one coordinate. Its second axis is then 0.
-    plane = np.c_[np.linalg.qr(np.c_[between, toward, np.eye(k)])[0], np.zeros(k)][:, :2]
+    between, toward = leading_directions(centres[1:], 1)[0], leading_directions(points[labels < 0], 2)[0]
+    plane = np.linalg.qr(np.c_[between, toward, np.eye(k)])[0][:, :2]
     if len(centres) > 2:
-        plane = _parting_plane(points, labels, plane)
+        plane = _parting_plane(points, labels if labels.max() > 0 else _nearest(points, centres), plane)
     mapping = whitening @ plane / spreads[:, None]
 
     along = points @ plane[:, 0]
@@ -108,6 +107,11 @@ def _of_directions(sketch: PointSketch, metric: Metric | None) -> list[View]:
     if len(centres) <= 2:
         views.append(View("side", side, centres @ plane * [1, 0], mapping[:, :1]))
     return views
+
+
+def _nearest(points: Floats, centres: Floats) -> Indices:
+    """The rows of an alternative were rejected, so they have no label of their own."""
+    return np.linalg.norm(points[:, None] - centres, axis=2).argmin(axis=1)
 
 
 def _parting_plane(points: Floats, labels: Indices, start: Floats) -> Floats:

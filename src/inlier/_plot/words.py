@@ -27,6 +27,19 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def tally(count: int, noun: str) -> str:
+    """`counted`, to open a title."""
+    return counted(count, noun) if count else f"No {noun}"
+
+
+def share_of_rows(share: float) -> str:
+    return "all the rows" if percent(share) == "100%" else f"{percent(share)} of the rows"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def percent(share: float) -> str:
     """A share that is neither none nor all never looks it."""
     if 0 < share < 0.001:
