@@ -12,7 +12,7 @@ from inlier._models.lines.results import ListRegressionsResult
 from inlier._models.maxima.results import MaximumResult
 from inlier._models.regression.results import RegressResult
 from inlier._models.scatter.results import CovarianceResult
-from inlier._plot.words import column_name, counted, number, percent
+from inlier._plot.words import capitalised, column_name, counted, number, percent, share_of_rows
 from inlier._report.markup import Table
 from inlier._shifts.results import ListLocationsResult, LocateResult
 from inlier._types import Floats, Indices, Mask, Names
@@ -81,7 +81,7 @@ def _of_list_means(result: ListMeansResult) -> Answer:
 def _of_locate(result: LocateResult) -> Answer:
     location, stderr = np.atleast_1d(result.location, result.stderr)
     figures = {"Location": _numbers(location, stderr), "Standard error": _numbers(stderr)}
-    details = f"Their noise has a scale of {number(result.scale)}. The other rows were moved."
+    details = f"Their noise has a scale of {number(result.scale)}. Any other rows were moved."
     # Every column's interval is a search of its own, and all are found at once.
     if len(location) <= MOST_LINES:
         low, high = (_numbers(np.atleast_1d(end), stderr) for end in result.interval)
@@ -89,13 +89,13 @@ def _of_locate(result: LocateResult) -> Answer:
         details += " The interval holds however they were moved; the standard error trusts the fit."
     figures |= _alternatives(np.reshape(result.alternatives, (-1, len(location))), stderr)
     shared = "one point" if len(location) > 1 else f"the value {figures['Location'][0]}"
-    headline = f"{percent(result.share)} of the rows share {shared}."
+    headline = capitalised(f"{share_of_rows(result.share)} share {shared}.")
     return Answer(headline, details, _by_column(result.columns, len(location), figures))
 
 
 @answer_of.register
 def _of_list_locations(result: ListLocationsResult) -> Answer:
-    table = _by_entry("Value", result.shares, {"Location": _numbers(result.locations, result.scale)})
+    table = _by_entry("Number", result.shares, {"Location": _numbers(result.locations, result.scale)})
     headline = _listing(len(result.locations), "shared value", result.labels)
     return Answer(headline, f"The noise has a scale of {number(result.scale)}.", table)
 
@@ -132,7 +132,7 @@ def _of_maximum(result: MaximumResult) -> Answer:
 def _verdict(outliers: Mask) -> str:
     n, rejected = len(outliers), int(outliers.sum())
     if not rejected:
-        return f"None of the {counted(n, 'row')} was rejected."
+        return f"None of the {n:,} rows was rejected." if n > 1 else "The one row was kept."
     return f"{rejected:,} of the {n:,} rows ({percent(rejected / n)}) {'was' if rejected == 1 else 'were'} rejected."
 
 

@@ -1,4 +1,4 @@
-"""The page: its sections, and what stands above and below them."""
+"""The page: its sections, and what stands above them."""
 
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
@@ -11,9 +11,12 @@ from inlier._report.answers import Answer, answer_of
 from inlier._report.markup import Markup, Table, element, table_of
 from inlier._report.suspects import Carried, suspects_of
 from inlier._result import Result
+from inlier._types import Indices
 
 # A picture is most of a section's size and of the time that it takes.
 MOST_PICTURES = 24
+# Further notes are folded away, so that they do not push the answers off the screen.
+MOST_OPEN_NOTES = 6
 # Should any text ever get past the escaping, the browser still runs and fetches nothing.
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
@@ -26,11 +29,13 @@ class Section:
         result: What a fit returned.
         heading: What sets it apart from the other sections, such as the name of its group.
         carried: By name, each id or text column's value for every row of the fit.
+        positions: Where those rows are in the input, if they are only a part of it.
     """
 
     result: Result
     heading: str = ""
     carried: Carried = field(default_factory=dict)
+    positions: Indices | None = None
 
     @property
     def doubts(self) -> Sequence[str]:
@@ -38,7 +43,7 @@ class Section:
 
 
 def render_page(sections: Sequence[Section], *, title: str, notes: Sequence[str] = ()) -> str:
-    """One HTML document that needs no script and no other file. `notes` are sentences on how the input was read."""
+    """One HTML document that needs no script and no other file. `notes` are sentences on what was read and fitted."""
     answers = [answer_of(section.result) for section in sections]
     is_alone = len(sections) == 1
     headings = [section.heading or ("" if is_alone else f"Result {j + 1}") for j, section in enumerate(sections)]
@@ -46,12 +51,13 @@ def render_page(sections: Sequence[Section], *, title: str, notes: Sequence[str]
     pictured = sorted(range(len(sections)), key=lambda j: not sections[j].doubts)[:MOST_PICTURES]
 
     body = [element("h1", title)]
+    if notes:
+        # These come first, since a column or group that was left out changes what the answers mean.
+        body.append(_notes(notes))
     if len(sections) > 1:
         body.append(element("nav", *_contents(sections, headings, answers)))
     for j, (section, heading, answer) in enumerate(zip(sections, headings, answers, strict=True)):
         body.append(element("section", *_section(section, heading, answer, j in pictured), id=f"section-{j}"))
-    if notes:
-        body.append(element("footer", element("h2", "How the input was read"), _bullets(notes)))
     head = element(
         "head",
         element("meta", charset="utf-8"),
@@ -61,6 +67,12 @@ def render_page(sections: Sequence[Section], *, title: str, notes: Sequence[str]
         element("style", Markup(files(__package__).joinpath("page.css").read_text("utf-8"))),
     )
     return f"<!DOCTYPE html>\n{element('html', head, element('body', element('main', *body)), lang='en')}\n"
+
+
+def _notes(notes: Sequence[str]) -> Markup:
+    shown, folded = notes[:MOST_OPEN_NOTES], notes[MOST_OPEN_NOTES:]
+    more = element("details", element("summary", counted(len(folded), "more note")), _bullets(folded)) if folded else ""
+    return element("aside", _bullets(shown), more, class_="aside")
 
 
 def _contents(sections: Sequence[Section], headings: Sequence[str], answers: Sequence[Answer]) -> Iterator[Markup]:
@@ -86,7 +98,7 @@ def _section(section: Section, heading: str, answer: Answer, has_picture: bool) 
     yield table_of(answer.table)
     if has_picture:
         yield _figure(section.result)
-    explanation, table = suspects_of(section.result, section.carried)
+    explanation, table = suspects_of(section.result, section.carried, section.positions, bool(heading))
     yield element(subheading, "The most suspect rows")
     yield element("p", explanation)
     yield table_of(table)

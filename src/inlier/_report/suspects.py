@@ -32,15 +32,16 @@ class Suspects(NamedTuple):
     figures: Mapping[str, Sequence[str]]
 
 
-def suspects_of(result: Result, carried: Carried) -> tuple[str, Table]:
-    """A sentence on how the rows were chosen, and their table."""
+def suspects_of(result: Result, carried: Carried, numbers: Indices | None, is_part: bool) -> tuple[str, Table]:
+    """A sentence on how the rows were chosen, and their table. `numbers` are the fitted rows' places in the input."""
     positions, explanation, figures = _choose(result)
     texts = dict(islice(carried.items(), MOST_CARRIED))
+    shown = positions if numbers is None else numbers[positions]
     rows = [
-        [str(row), *(_cell(values[row]) for values in texts.values()), *(cells[j] for cells in figures.values())]
+        [str(shown[j]), *(_cell(values[row]) for values in texts.values()), *(cells[j] for cells in figures.values())]
         for j, row in enumerate(positions.tolist())
     ]
-    caption = "Rows are counted from 0."
+    caption = f"Rows are counted from 0{', within this section' * (is_part and numbers is None)}."
     if len(carried) > MOST_CARRIED:
         caption += f" The first {MOST_CARRIED} of {len(carried):,} text columns are shown."
     return explanation, Table(["Row", *map(_cell, texts), *figures], rows, caption, range(1, len(texts) + 1))
@@ -49,7 +50,7 @@ def suspects_of(result: Result, carried: Carried) -> tuple[str, Table]:
 def _choose(result: Result) -> Suspects:
     if isinstance(result, MeanResult):
         return _by_score(
-            "Score", result.scores, result.outliers, "The higher its score, the less a row is like the rest."
+            "Score", result.scores, result.outliers, "A row scores high if it is unlike the rest, or a near-copy."
         )
     if isinstance(result, CovarianceResult):
         explanation = "A distance is from the mean, in standard deviations along that direction (Mahalanobis)."
