@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import inlier
+from inlier._shifts import labels
 
 
 def draw(rng, atoms, shares, n, noise="gaussian"):
@@ -36,9 +37,9 @@ def test_against_the_truth(atoms, shares, noise, scale, seed):
 def test_labels_follow_the_source_and_skip_missing_values():
     y, source = draw(np.random.default_rng(0), [0, 30], [0.6, 0.3], 20_000)
     y[:2] = np.nan, np.inf
-    labels = inlier.list_locations(y).labels
-    assert labels[:2].tolist() == [-1, -1]
-    assert np.mean(labels == source) > 0.96
+    found = inlier.list_locations(y).labels
+    assert found[:2].tolist() == [-1, -1]
+    assert np.mean(found == source) > 0.96
 
 
 def test_a_value_below_min_share_is_left_out():
@@ -71,3 +72,12 @@ def test_values_with_no_noise_are_counted():
 def test_refusals(y, min_share, cause):
     with pytest.raises(ValueError, match=cause):
         inlier.list_locations(y, min_share)
+
+
+@pytest.mark.parametrize("noise", ["gaussian", "laplace"])
+def test_labels_by_interval_are_those_found_one_by_one(noise, monkeypatch):
+    y, _ = draw(np.random.default_rng(0), [0, 3, 30], [0.4, 0.25, 0.2], 50_000, noise)
+    y[:4] = np.nan, np.inf, -np.inf, 1e300
+    by_interval = inlier.list_locations(y, noise=noise).labels
+    monkeypatch.setattr(labels, "FEW_ROWS", np.inf)
+    np.testing.assert_array_equal(by_interval, inlier.list_locations(y, noise=noise).labels)

@@ -272,3 +272,11 @@ def test_result_is_independent_of_its_input():
     y[:], se[:] = 0, 9
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(result)).lfdr, lfdr)
     assert len(repr(result)) < 100
+
+
+@pytest.mark.parametrize("noise", ["gaussian", "laplace"])
+def test_interpolated_lfdr_against_the_formula(noise):
+    y = simulate.before_noise(60_000, share=0.7, attack=simulate.Ramp(14), noise=noise).X
+    y[:3] = np.nan, np.inf, -1e300
+    result = inlier.locate(y, noise=noise)
+    np.testing.assert_allclose(result.lfdr[:5000], result._evidence.lfdr(result.z[:5000]), rtol=1e-3)

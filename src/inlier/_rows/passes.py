@@ -63,6 +63,13 @@ class Rows:
         return self.source.shape[1]
 
     @property
+    def shape(self) -> tuple[int, int]:
+        return self.source.shape
+
+    def __repr__(self) -> str:
+        return f"Rows({self.n:,} x {self.d:,}, {self.source.dtype})"
+
+    @property
     def passes_left(self) -> float:
         """How many more passes a default method may make."""
         return np.inf if self.visit is None else MOST_PASSES - self.visit.passes - self.reserved

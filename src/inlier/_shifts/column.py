@@ -1,21 +1,20 @@
 """`locate` for columns of values that are each solved by themselves."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from inlier._rows import Rows
+from inlier._shifts.estimate import ColumnEvidence, Estimate
 from inlier._shifts.fit import Null, fit_null
 from inlier._shifts.fourier import fourier_estimate
 from inlier._shifts.histogram import Binned, Histogram, bin_columns
-from inlier._shifts.interval import honest_interval
 from inlier._shifts.layout import Layout
 from inlier._shifts.mixture import THOROUGH_ROWS
-from inlier._shifts.noise import NoiseLaw
 from inlier._shifts.results import LocateResult
-from inlier._shifts.values import CHUNK, Look, Model, Values, look_at
+from inlier._shifts.values import Look, Model, Values, look_at
 from inlier._sketch import sketch_of_values
 from inlier._types import Block, Floats
 
@@ -30,55 +29,6 @@ MISFIT, MISFIT_SHARE = 6.0, 0.03
 SHARE_TOLERANCE = 0.05
 # For more rows than this in a file or on a cluster, `z` is read from there when it is first used.
 MOST_EAGER_ROWS = 2**24
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """One column's answer in the caller's units, with the fit behind it; which is None if the values have no spread."""
-
-    location: float
-    scale: float
-    share: float
-    stderr: float
-    alternatives: Floats
-    doubts: tuple[str, ...]
-    null: Null | None
-    min_share: float
-
-    def interval(self) -> tuple[float, float]:
-        if self.null is None:
-            return self.location, self.location
-        bins = self.null.likelihood.bins
-        low, high = (bins.origin + bins.unit * end for end in honest_interval(self.null, self.min_share))
-        return min(low, self.location), max(high, self.location)
-
-
-@dataclass(frozen=True)
-class _Evidence:
-    estimate: Estimate
-    law: NoiseLaw
-    se: Floats | None
-
-    def interval(self) -> tuple[float, float]:
-        return self.estimate.interval()
-
-    def pvalues(self, z: Floats) -> Floats:
-        with np.errstate(over="ignore"):
-            return 2 * self.law.cdf(-np.abs(z))
-
-    def lfdr(self, z: Floats) -> Floats:
-        estimate, null = self.estimate, self.estimate.null
-        if null is None:
-            return np.where(np.isnan(z), np.nan, z == 0)
-        bins, lfdr = null.likelihood.bins, np.empty(len(z))
-        centre = (estimate.location - bins.origin) / bins.unit
-        for start in range(0, len(z), CHUNK):
-            span = slice(start, start + CHUNK)
-            offsets = z[span].clip(-1e3, 1e3)
-            spreads = np.full(len(offsets), estimate.scale / bins.unit) * (1 if self.se is None else self.se[span])
-            unmoved = estimate.share * self.law.pdf(offsets) / spreads
-            lfdr[span] = unmoved / (null.density(centre + offsets * spreads, spreads / null.scale) + 1e-300)
-        return np.minimum(lfdr, 1, out=lfdr)
 
 
 def locate_column(values: Values, model: Model, method: str, rng: np.random.Generator) -> LocateResult:
@@ -98,7 +48,7 @@ def locate_column(values: Values, model: Model, method: str, rng: np.random.Gene
         alternatives=found.alternatives,
         columns=values.rows.columns,
         _z=read_z if z is None else z,
-        _evidence=_Evidence(found, model.law, None if values.se is None else values.se.astype(np.float64)),
+        _evidence=ColumnEvidence(found, model.law, None if values.se is None else values.se.astype(np.float64)),
         _sketch=sketch_of_values(sample.values[:, 0], sample.se, rng),
     )
 

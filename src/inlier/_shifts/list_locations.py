@@ -1,32 +1,31 @@
 """`list_locations`: every value that enough rows share."""
 
-from functools import partial
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from inlier._checks import as_generator, as_optional_scale, as_share
 from inlier._errors import InputValueError, warn_of
-from inlier._rows import Partial, Rows, to_numpy
+from inlier._rows import Rows
 from inlier._shifts.column import LIKELIHOOD_BINS
 from inlier._shifts.fit import covariance_of
 from inlier._shifts.histogram import bin_columns
+from inlier._shifts.labels import Sources, labels_of
 from inlier._shifts.layout import Layout
 from inlier._shifts.mixture import ATOM, Fitted, Likelihood
 from inlier._shifts.noise import NoiseLaw, as_noise_law
 from inlier._shifts.results import ListLocationsResult
 from inlier._shifts.search import atoms_at_peaks, grow, prune, single_atom
-from inlier._shifts.values import CHUNK, Model, Values, as_values, look_at
+from inlier._shifts.values import Model, Values, as_values, look_at
 from inlier._sketch import sketch_of_values
-from inlier._types import Block, Floats, Indices, Seed
+from inlier._types import Floats, Indices, Mask, Seed
 
 # The mixture is grown one component at a time, so its cost rises with the cube of 1 / min_share.
 LEAST_MIN_SHARE = 0.02
 SPARE_COMPONENTS = 4
 # A share may fall short of min_share by this many standard errors, but by no more than this part of it.
 SHORTFALL_ERRORS, MOST_SHORTFALL = 2.5, 0.25
-# If the scale is under this part of the first guess, that guess may have blurred two values into one.
-NARROWER = 0.8
+# In first guesses at the scale. That guess is too large by about the number of values that lie close together.
+TRIED_SCALES = (1, 0.5, 0.25)
 # Atoms nearer than this many scales are one value that was fitted twice.
 SAME_VALUE = 0.3
 
@@ -67,16 +66,14 @@ def list_locations(
     if layout is None:
         locations, shares, labels = _repeated_values(values.rows.to_array("y")[:, 0], min_share)
     else:
-        likelihood, fit = _fit(values, layout, law, scale is None, min_share)
-        if fit.mixtures.scales[0] < NARROWER:
-            layout = layout.refocused(0, fit.mixtures.scales[0])
-            likelihood, fit = _fit(values, layout, law, scale is None, min_share)
+        if scale is None:
+            layout = layout.refocused(0, _rough_scale(_likelihood(values, layout, model, LIKELIHOOD_BINS), min_share))
+        likelihood = _likelihood(values, layout, model, LIKELIHOOD_BINS // 2)
+        fit = _best_fit(likelihood, min_share)
         members, centres, shares = _shared_atoms(fit, min_share)
         locations = layout.centres[0] + layout.unit * centres
         scale = scale or float(layout.unit * fit.mixtures.scales[0] / layout.se_unit)
-        labels = values.scan(
-            partial(_labels, layout=layout, likelihood=likelihood, fit=fit, members=members), CHUNK // 8
-        ).per_row[0]
+        labels = labels_of(values, Sources(layout, likelihood, fit.mixtures, members))
     if not len(locations):
         doubts.append(f"No value is shared by min_share={min_share:g} of the rows.")
     sketch = sketch_of_values(sample.values[:, 0], sample.se, generator)
@@ -87,21 +84,33 @@ def list_locations(
     return result
 
 
-def _fit(
-    values: Values, layout: Layout, law: NoiseLaw, scale_is_free: bool, min_share: float
-) -> tuple[Likelihood, Fitted]:
+def _likelihood(values: Values, layout: Layout, model: Model, bins_per_scale: int) -> Likelihood:
     # Rows that are scaled by their own error are exact only about one centre, and here there are several.
     classed = values if values.se is None else values._replace(se=layout.classed(values.se))
-    bins = bin_columns(classed, {0: layout}, LIKELIHOOD_BINS // 2).histograms[0]
-    likelihood = Likelihood(bins, law, scale_is_free, reward=0)
-    # Schwarz's penalty, since a spare atom here would be a wrong entry and not just a nuisance.
-    penalty = max(np.log(likelihood.bins.n) / 2, 2)
+    bins = bin_columns(classed, {0: layout}, bins_per_scale).histograms[0]
+    return Likelihood(bins, model.law, model.scale is None, reward=0)
+
+
+def _penalty(likelihood: Likelihood) -> float:
+    """Schwarz's, since a spare atom here would be a wrong entry and not just a nuisance."""
+    return max(float(np.log(likelihood.bins.n)) / 2, 2)
+
+
+def _rough_scale(likelihood: Likelihood, min_share: float) -> float:
+    """As a part of the first guess, which is too large and may blur two values into one."""
+    starts = (atoms_at_peaks(likelihood, min_share / 2, scale) for scale in TRIED_SCALES)
+    fits = (grow(likelihood, start, _penalty(likelihood), most_components=0)[0] for start in starts)
+    return min(float(max(fits, key=lambda pair: pair[0])[1].mixtures.scales[0]), 1)
+
+
+def _best_fit(likelihood: Likelihood, min_share: float) -> Fitted:
+    penalty, most_components = _penalty(likelihood), int(1 / min_share) + SPARE_COMPONENTS
     starts = single_atom([0.0], min_share, likelihood.bins.n), atoms_at_peaks(likelihood, min_share / 2)
-    found = (grow(likelihood, start, penalty, int(1 / min_share) + SPARE_COMPONENTS)[0] for start in starts)
-    return likelihood, prune(likelihood, *max(found, key=lambda pair: pair[0]), penalty)
+    found = (grow(likelihood, start, penalty, most_components)[0] for start in starts)
+    return prune(likelihood, *max(found, key=lambda pair: pair[0]), penalty)
 
 
-def _shared_atoms(fit: Fitted, min_share: float) -> tuple[Floats, Floats, Floats]:
+def _shared_atoms(fit: Fitted, min_share: float) -> tuple[Mask, Floats, Floats]:
     """Which components (entries, j) make up each value that is common enough, with its centre and share."""
     shares, centres, scale = fit.mixtures.shares[0], fit.mixtures.centres[0], fit.mixtures.scales[0]
     is_atom = (fit.mixtures.kinds[0] == ATOM) | (fit.mixtures.widths[0] < SAME_VALUE * scale)
@@ -112,17 +121,6 @@ def _shared_atoms(fit: Fitted, min_share: float) -> tuple[Floats, Floats, Floats
     common = totals >= min_share - np.minimum(SHORTFALL_ERRORS * errors, MOST_SHORTFALL * min_share)
     order = np.flatnonzero(common)[np.argsort(-totals[common])]
     return members[order] > 0, members[order] @ centres / totals[order], np.minimum(totals[order], 1)
-
-
-def _labels(
-    block: Block, se: Floats | None = None, *, layout: Layout, likelihood: Likelihood, fit: Fitted, members: Floats
-) -> Partial:
-    places = (to_numpy(block[:, 0]).astype(np.float64) - layout.centres[0]) / layout.unit
-    errors = np.ones(len(places)) if se is None else se / layout.se_unit
-    (parts,), slopes = likelihood.densities(fit.mixtures, places, 0.01 * errors, errors)
-    listed = members @ parts
-    densities = np.vstack([parts.sum(axis=0) + slopes[0, 1] - listed.sum(axis=0), listed])
-    return Partial(per_row=[np.nan_to_num(densities).argmax(axis=0) - 1])
 
 
 def _repeated_values(y: Floats, min_share: float) -> tuple[Floats, Floats, Indices]:

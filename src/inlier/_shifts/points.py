@@ -9,7 +9,8 @@ import numpy as np
 from inlier._checks import NOTABLE_SHARE, count_broken
 from inlier._frames import column_label
 from inlier._rows import Partial, like, namespace_of, to_numpy
-from inlier._shifts.column import SHARE_TOLERANCE, Estimate, estimate_columns, first_bins
+from inlier._shifts.column import SHARE_TOLERANCE, estimate_columns, first_bins
+from inlier._shifts.estimate import Estimate
 from inlier._shifts.noise import GaussianNoise, NoiseLaw
 from inlier._shifts.results import LocateResult
 from inlier._shifts.subspace import JOINT_PASSES, locate_in_subspace

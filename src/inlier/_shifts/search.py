@@ -21,18 +21,18 @@ def single_atom(locations: Sequence[float], share: float, n: int) -> Mixtures:
     return Mixtures(np.full((len(values), 1), ATOM), np.array(values))
 
 
-def atoms_at_peaks(likelihood: Likelihood, least_share: float) -> Mixtures:
-    """A start with an atom wherever the rows are densest within a scale, and `least_share` could be."""
+def atoms_at_peaks(likelihood: Likelihood, least_share: float, scale: float = 1.0) -> Mixtures:
+    """A start with an atom wherever the rows are densest within `scale`, and `least_share` could be."""
     bins = likelihood.bins
-    places, atoms = _atoms_on_grid(likelihood, 1.0, SEED_SPACING / 2)
+    places, atoms = _atoms_on_grid(likelihood, scale, SEED_SPACING / 2)
     shares = atoms @ bins.counts / (np.vecdot(atoms, atoms) + 1e-9)
-    is_peak = shares >= np.where(np.abs(places[:, None] - places) <= 1, shares, 0).max(axis=1)
+    is_peak = shares >= np.where(np.abs(places[:, None] - places) <= scale, shares, 0).max(axis=1)
     peaks = np.argsort(-shares * is_peak)[: max(np.count_nonzero(is_peak & (shares >= least_share)), 1)]
     heights = shares[peaks] * 0.8 / max(shares[peaks].sum(), 1)
     # The other rows start half in the flat background, and half in a slab that can find where they end.
     rest, (low, high) = (1 - heights.sum()) / 2, np.quantile(places, [0.05, 0.95])
     widths = [*np.ones(len(peaks)), max(high - low, 1) / 2]
-    values = [0, *np.log([rest, *heights, rest]), *places[peaks], (low + high) / 2, *np.log(widths)]
+    values = [np.log(scale), *np.log([rest, *heights, rest]), *places[peaks], (low + high) / 2, *np.log(widths)]
     return Mixtures(np.array([[ATOM] * len(peaks) + [SLAB]]), np.array([values]))
 
 

@@ -11,7 +11,8 @@ import numpy as np
 from inlier._models.design import Design
 from inlier._models.regression.plane import Plane, gram
 from inlier._models.regression.tables import GRID, STEPS_PER_SCALE, cells_of, law_score
-from inlier._shifts.column import Estimate, estimate_column
+from inlier._shifts.column import estimate_column
+from inlier._shifts.estimate import Estimate
 from inlier._shifts.fit import Null
 from inlier._shifts.values import Model
 from inlier._types import Floats
