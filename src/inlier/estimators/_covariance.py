@@ -1,5 +1,6 @@
 """`covariance` as an outlier detector, and in the guise of scikit-learn's MinCovDet."""
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -69,7 +70,7 @@ class RobustCovariance(_Covariance, Detector):
         self._check_rate()
         self.result_ = covariance(self._checked(X, reset=True), min_share=self.min_share, rng=self._seed())
         self._expose(self.result_, store_precision=True)
-        self._set_offset(left_out(self.result_))
+        self._set_threshold(partial(left_out, self.result_))
         return self
 
     def score(self, X: Table, y: object = None) -> float:

@@ -2,6 +2,8 @@
 
 import numbers
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,10 @@ class Detector(OutlierMixin, Estimator, ABC):
     """The threshold is set among the good rows alone, so the share of bad rows need not be known."""
 
     false_alarm_rate: float
+
+    @property
+    def offset_(self) -> float:
+        return self._threshold.offset
 
     def score_samples(self, X: Table) -> Floats:
         """Each row's normality: lower is more suspect, and a row that holds NaN or inf has -inf."""
@@ -41,5 +47,16 @@ class Detector(OutlierMixin, Estimator, ABC):
                 f"false_alarm_rate is {self.false_alarm_rate!r}, but must lie in [0, 1). Pass a fraction, such as 0.01."
             )
 
-    def _set_offset(self, of_good_rows: Floats) -> None:
-        self.offset_ = -float(np.quantile(of_good_rows, 1 - self.false_alarm_rate))
+    def _set_threshold(self, of_good_rows: Callable[[], Floats]) -> None:
+        self._threshold = _Threshold(of_good_rows, self.false_alarm_rate)
+
+
+class _Threshold:
+    """Found on first use, since the good rows' suspicion can cost more than the fit."""
+
+    def __init__(self, of_good_rows: Callable[[], Floats], rate: float) -> None:
+        self._of_good_rows, self._rate = of_good_rows, rate
+
+    @cached_property
+    def offset(self) -> float:
+        return -float(np.quantile(self._of_good_rows(), 1 - self._rate))

@@ -57,12 +57,17 @@ class ListLocations(Clusterer):
             column, self.min_share, noise=self.noise, scale=self.scale, se=se, rng=self._seed()
         )
         self.scale_ = found.scale
-        self._set_clusters(found.locations[:, None], found.shares, found.labels, self._distances(column, se))
+        errors = as_values(column.values, se).se
+
+        def distances_at(at: Indices) -> Floats:
+            return self._distances(column.values[at], None if errors is None else errors[at])
+
+        self._set_clusters(found.locations[:, None], found.shares, found.labels, distances_at)
         return self
 
     def predict(self, X: ArrayLike, se: ArrayLike | None = None) -> Indices:
         """The nearest value that reaches as far as each row, or -1. Pass `se` if it was passed to `fit`."""
-        return self._assign(self._distances(self._column_of(self._checked(X)), se))
+        return self._assign(self._distances(self._column_of(self._checked(X)).values, se))
 
     def score(self, X: ArrayLike, y: object = None) -> float:
         """The mean log-likelihood, under the noise about each value for its share and a broad law for the rest."""
@@ -87,6 +92,6 @@ class ListLocations(Clusterer):
         span = slice(self._position, self._position + 1)
         return Labelled(given.values[:, span], given.columns and given.columns[span])
 
-    def _distances(self, column: Labelled, se: ArrayLike | None) -> Floats:
-        distances, errors = np.abs(column.values.T - self.result_.locations[:, None]), as_values(column.values, se).se
+    def _distances(self, column: Floats, se: ArrayLike | None) -> Floats:
+        distances, errors = np.abs(column.T - self.result_.locations[:, None]), as_values(column, se).se
         return distances if errors is None else distances / errors

@@ -39,9 +39,9 @@ class ListMeans(Clusterer):
         self.random_state = random_state
 
     def fit(self, X: Table, y: object = None) -> Self:
-        given = self._checked(X, reset=True)
-        self.result_ = list_means(given, self.min_share, sigma=self.sigma, method=self.method, rng=self._seed())
-        self._set_clusters(self.result_.means, self.result_.shares, self.result_.labels, self._distances(given))
+        rows = as_rows(self._checked(X, reset=True))
+        self.result_ = found = list_means(rows, self.min_share, sigma=self.sigma, method=self.method, rng=self._seed())
+        self._set_clusters(found.means, found.shares, found.labels, lambda at: self._distances(rows.take(at)))
         return self
 
     def predict(self, X: Table) -> Indices:

@@ -1,10 +1,12 @@
 """`mean` as an outlier detector."""
 
+from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
 
 from inlier._means.mean import mean
+from inlier._means.results import MeanResult
 from inlier._types import Floats
 from inlier.estimators._base import RandomState, Table
 from inlier.estimators._detector import FALSE_ALARM_RATE, Detector
@@ -49,7 +51,7 @@ class RobustMean(Detector):
         self.location_ = self.result_.mean
         self.sigma_ = self.result_.sigma
         self.support_ = ~self.result_.outliers
-        self._set_offset(self.result_.scores[self.support_])
+        self._set_threshold(partial(_scores_of_good_rows, self.result_))
         return self
 
     def score(self, X: Table, y: object = None) -> float:
@@ -58,3 +60,7 @@ class RobustMean(Detector):
 
     def _suspicion(self, given: Any) -> Floats:
         return self.result_.scores_of(given)
+
+
+def _scores_of_good_rows(result: MeanResult) -> Floats:
+    return result.scores[~result.outliers]
