@@ -121,12 +121,12 @@ def test_new_rows_join_their_cluster_or_none(clusterer):
     assert clusterer.predict(np.full((3, 3), [[7.5], [np.nan], [np.inf]])).tolist() == [-1, -1, -1]
 
 
-@pytest.mark.parametrize("clusterer", [ListMeans(0.2), ListLocations(0.2)], ids=repr)
+@pytest.mark.parametrize("clusterer", [ListMeans(0.2), ListLocations(0.2, column=0)], ids=repr)
 def test_reaches_from_a_sample_hold_nearly_all_the_fitted_rows(clusterer):
     rng = np.random.default_rng(0)
-    X = rng.choice([0.0, 20, 50], (100_000, 1)) + rng.standard_normal((100_000, 1))
+    X = rng.choice([0.0, 20, 50], (100_000, 1)) + rng.standard_normal((100_000, 8))
     assert np.mean(clusterer.fit(X).predict(X) == clusterer.labels_) > 0.999
-    assert clusterer.predict([[10], [90]]).tolist() == [-1, -1]
+    assert clusterer.predict(np.full((2, 8), [[10], [90]])).tolist() == [-1, -1]
 
 
 def test_list_locations_says_which_column_it_takes():
