@@ -1,6 +1,7 @@
 """Workbooks, through calamine. A sheet is then a grid of text like any other, with its titles and totals."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -43,16 +44,17 @@ def read_excel(path: Path, choice: Choice, given: TextFormat) -> Table:
 
 def _choose_sheet(book: CalamineWorkbook, wanted: str | None) -> tuple[CalamineSheet, list[str]]:
     """The `wanted` sheet or else the first that shows numbers in several rows, with a note if there are others."""
+    load = partial(book.get_sheet_by_name, load_merged_cells=False)
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     listed = brief_list([repr(sheet.name) for sheet in sheets])
     if wanted is not None:
         if wanted not in (sheet.name for sheet in sheets):
             raise InputValueError(f"no sheet is named {wanted!r}. The sheets are {listed}.")
-        return book.get_sheet_by_name(wanted), []
+        return load(wanted), []
     shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     if not shown:
         raise InputValueError("the workbook shows no sheet of cells. Name one with --sheet.")
-    chosen = next(filter(_holds_numbers, map(book.get_sheet_by_name, shown)), None) or book.get_sheet_by_name(shown[0])
+    chosen = next(filter(_holds_numbers, map(load, shown)), None) or load(shown[0])
     notes = [f"Read sheet {chosen.name!r} of {listed}. To choose another, pass --sheet."]
     return chosen, notes if len(sheets) > 1 else []
 
