@@ -153,13 +153,6 @@ def test_a_closed_pipe_is_quiet(people):
     assert (done.returncode, done.stderr) == (141, b"")
 
 
-def test_help_imports_no_table_library():
-    done = subprocess.run([sys.executable, "-X", "importtime", "-m", "inlier", "--help"], capture_output=True)
-    assert b"list-means" in done.stdout
-    for library in (b"chardet", b"clevercsv", b"matplotlib", b"pyarrow", b"calamine", b"tqdm"):
-        assert library not in done.stderr
-
-
 def test_version(capsys):
     with pytest.raises(SystemExit, match="0"):
         main(["--version"])

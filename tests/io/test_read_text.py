@@ -1,13 +1,15 @@
 """Text files as users save them give the clean file's numbers, or a message with the cause and the fix."""
 
+import gzip
 import io
+import lzma
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
 from inlier import InlierError
-from inlier._io import Choice, TextFormat, read_table
+from inlier._io import Choice, TextFormat, delimited, read_table
 
 CLEAN = "x,y\n1.5,-2.25\n0.5,1234.5\n3,4.75\n"
 VALUES = [[1.5, -2.25], [0.5, 1234.5], [3, 4.75]]
@@ -28,6 +30,11 @@ def read(tmp_path):
 SAME_TABLE = {
     "clean": CLEAN,
     "bom": "\ufeff" + CLEAN,
+    "utf-16": CLEAN.encode("utf-16"),
+    "utf-16 with no bom": CLEAN.replace(",", "\t").encode("utf-16-le"),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "gzipped utf-16": gzip.compress(EUROPEAN.encode("utf-16")),
+    "full-width": CLEAN.replace("1.5", "\uff11\uff0e\uff15"),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "mixed line ends": CLEAN.replace("\n", "\r\n", 2),
@@ -57,6 +64,8 @@ SAME_TABLE_WITH_NOTE = {
     "comments": ("# made on 3 May\n# by Ann, Bob\n" + CLEAN, "above line 3"),
     "excel's sep line": ("sep=;\n" + EUROPEAN, "above line 2"),
     "units": ("x,y\nm,kg\n" + BODY, "Skipped line 2"),
+    "cp1252": (EUROPEAN.replace("\n", ";Zo\u00eb\n").encode("cp1252"), "as cp1252"),
+    "remark between rows": (CLEAN.replace("\n3,", "\nSecond day\n3,"), "Skipped line 4"),
     "footer": (CLEAN + "Source: our own\n", "Skipped line 5"),
     "total": ("k,x,y\na,1.5,-2.25\nb,0.5,1234.5\nc,3,4.75\nTotal,5,1237\n", "Skipped line 5"),
 }
@@ -198,6 +207,10 @@ def test_ambiguity_names_the_flag_that_settles_it(read, content, message, fix, v
         (CLEAN, ["z"], "The columns are x, y"),
         ("height,k\n1.5,a\n", ["Height"], "Did you mean 'height'"),
         ("height,k\n1.5,a\n", ["k"], "'k' is text, such as 'a' on line 2"),
+        ('x,k\n1.5,a\n2.5,"b\n3.5,c\n4.5,"d\n5.5,e\n', None, "line 3 .* quotation marks"),
+        ("x,y\n1.5,2\n(2.5),3\n0.5,1\n3.5-,7\n4.5,1\n", None, "'x' has 2 cells .* may be negative"),
+        (gzip.compress(CLEAN.encode())[:-9], None, "not a whole gzip file"),
+        (lzma.compress(CLEAN.encode()), None, "not text, but application/x-xz"),
         ("x,x\n" + BODY, ["x"], "2 columns are named 'x'"),
     ],
 )
@@ -210,3 +223,36 @@ def test_a_file_name_is_not_a_pattern(tmp_path):
     (tmp_path / "a1.csv").write_text("z\n9.5\n")
     (tmp_path / "a[1].csv").write_text(CLEAN)
     assert_array_equal(read_table(tmp_path / "a[1].csv").values, VALUES)
+
+
+def test_a_first_name_may_look_like_the_mark_of_a_binary_file(read):
+    assert read(CLEAN.replace("x", "BMI")).names == ("BMI", "y")
+
+
+def test_json_is_not_taken_for_csv(tmp_path):
+    (tmp_path / "rows.jsonl").write_text('{"emb": [1.5, 2.5, 3.5]}\n' * 5)
+    with pytest.raises(InlierError, match="JSON cannot be read"):
+        read_table(tmp_path / "rows.jsonl")
+
+
+def test_codes_are_not_used_unless_named(read):
+    content = "zip,tweet,x\n02134,1745234567890123457,1.5\n90210,1745234567890123999,2.5\n"
+    assert read(content).left_out == {"zip": "id", "tweet": "id"}
+    assert_array_equal(read(content, ["zip"]).values, [[2134], [90210]])
+
+
+def test_a_row_of_na_is_not_a_blank_row(read):
+    assert_array_equal(read(CLEAN + "NA,NA\n\n1.5,2.5\n").values[3:], [[np.nan, np.nan], [1.5, 2.5]])
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("tail", "note"),
+    [("", None), ("Second day\n\n", "Skipped line 8,"), ("a,oops,1.5\n", "'oops' on line 8,")],
+)
+def test_prose_and_remarks_are_split_by_arrow(read, monkeypatch, line_end, tail, note):
+    monkeypatch.delattr(delimited, "grid_of")
+    prose = "".join(f'"She said, ""two\nlines""",{row}\n' for row in BODY.splitlines())
+    table = read(f"text,x,y\n{prose}{tail}".replace("\n", line_end))
+    assert_array_equal(table.values[:3], VALUES)
+    assert note in table.notes[0] if note else not table.notes

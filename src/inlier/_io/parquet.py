@@ -16,7 +16,7 @@ from inlier._io.arrow import as_numpy
 from inlier._io.choice import LONG_ID_DIGITS, Choice, Column, Selection, is_whole, why_no_measurement
 from inlier._io.failures import blaming
 from inlier._io.names import tidy
-from inlier._io.parquet_file import ParquetFile
+from inlier._io.parquet_file import MOST_OPEN_FIELDS, ParquetFile
 from inlier._io.shards import Matrix, working_dtype
 from inlier._io.table import CARRIED_ROWS, Batches, Table, note_missing
 from inlier._rows import Rows
@@ -27,7 +27,6 @@ from inlier._types import Floats, Indices
 
 # A column is judged by this many of its first values.
 _SAMPLE_ROWS = 1024
-_SAMPLED_FIELDS = 64  # At a time: each takes a page of memory, and each opening reads the whole footer.
 _PART_BLOCK_ROWS = 8192
 
 
@@ -117,7 +116,7 @@ def _describe(field: pa.Field, sample: pa.Array | None, is_index: bool) -> list[
 def _first_values(fields: Sequence[str], files: Sequence[ParquetFile]) -> dict[str, pa.Array]:
     """For each field, its first batch that holds any value."""
     found: dict[str, pa.Array] = {}
-    for span in spans_of(len(fields), _SAMPLED_FIELDS):
+    for span in spans_of(len(fields), MOST_OPEN_FIELDS):
         waiting = fields[span]
         for batch in (batch for file in files for batch in file.batches(waiting, _SAMPLE_ROWS)):
             found |= {field: batch.column(field) for field in waiting if _holds_values(batch.column(field))}
