@@ -22,14 +22,14 @@ LETTER_WIDTH = 0.52
 MOST_LINES, LEAST_LETTERS = 3, 8
 # The legend may take this share of the height. Its marks have this area, however small the rows' are.
 MOST_HEADROOM, LEGEND_MARK = 0.4, 24
-# A layout that is applied later may take about this many points of the height for the title and labels.
-LOST_HEIGHT = 30
+# A layout that is applied later may take about this many points from small axes, for the title and labels.
+LOST_POINTS = 30
 # The width of a ring with a number in it, in points.
 TAG_WIDTH = 14
 
 
 def label(ax: Axes, title: str, x: str, y: str, doubts: Sequence[str]) -> None:
-    width, height = size_in_points(ax)
+    width, height = (points - LOST_POINTS * (zoom(ax) < 1) for points in size_in_points(ax))
     if doubts:
         title += f"\nCaution: {counted(len(doubts), 'doubt')}"
     for write, text, usual, room in (
@@ -50,7 +50,7 @@ def label(ax: Axes, title: str, x: str, y: str, doubts: Sequence[str]) -> None:
 
 def add_legend(ax: Axes, most_columns: int, note: str = "", width: float = 1) -> None:
     """Put the legend in room that is added above the data, within this share of the `width`, or else leave it out."""
-    room = np.maximum(np.subtract(size_in_points(ax), [0, LOST_HEIGHT]), 1) * ax.figure.dpi / POINTS_PER_INCH
+    room = np.maximum(np.subtract(size_in_points(ax), [0, LOST_POINTS]), 1) * ax.figure.dpi / POINTS_PER_INCH
     for heading in dict.fromkeys([note, ""]):
         for columns in range(most_columns, 0, -1):
             legend = _legend(ax, columns, heading)

@@ -46,6 +46,7 @@ class Subject(NamedTuple):
 
 def draw_responses(ax: Axes, result: Result, sketch: ResponseSketch) -> str:
     assert isinstance(result, Regression)
+    sketch = sketch.without_padding(result.outliers if isinstance(result, RegressResult) else result.labels < 0)
     subject = _subject(result, sketch.positions)
     if sketch.predictor is not None:
         return _draw_lines_over_rows(ax, result, subject, np.c_[sketch.predictor, sketch.responses])

@@ -49,9 +49,8 @@ def suspects_of(result: Result, carried: Carried, numbers: Indices | None, is_pa
 
 def _choose(result: Result) -> Suspects:
     if isinstance(result, MeanResult):
-        return _by_score(
-            "Score", result.scores, result.outliers, "A row scores high if it is unlike the rest, or a near-copy."
-        )
+        scores = np.where(result._readings.intact, result.scores, np.nan)
+        return _by_score("Score", scores, result.outliers, "A row scores high if it is far out, or a near-copy.")
     if isinstance(result, CovarianceResult):
         explanation = "A distance is from the mean, in standard deviations along that direction (Mahalanobis)."
         return _by_score("Distance", result.distances, result.outliers, explanation)
