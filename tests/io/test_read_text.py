@@ -66,6 +66,7 @@ SAME_TABLE_WITH_NOTE = {
     "units": ("x,y\nm,kg\n" + BODY, "Skipped line 2"),
     "cp1252": (EUROPEAN.replace("\n", ";Zo\u00eb\n").encode("cp1252"), "as cp1252"),
     "remark between rows": (CLEAN.replace("\n3,", "\nSecond day\n3,"), "Skipped line 4"),
+    "statistics": ("k,x,y\na,1.5,-2.25\nb,0.5,1234.5\nMax,3,4.75\nTotal,5,1237\nMean,2,4\nSD,1,2\n", "Skipped line 5"),
     "footer": (CLEAN + "Source: our own\n", "Skipped line 5"),
     "total": ("k,x,y\na,1.5,-2.25\nb,0.5,1234.5\nc,3,4.75\nTotal,5,1237\n", "Skipped line 5"),
 }
@@ -184,6 +185,7 @@ def test_columns_are_chosen_by_name_or_pattern(read):
         ("2019,2020\n" + BODY, "--header", {"header": True}, VALUES),
         ("0,1,2\n5,3,8\n", "--no-header", {"header": False}, [[0, 1, 2], [5, 3, 8]]),
         ("oops,1.5\n" + BODY, "--no-header", {"header": False}, [[np.nan, 1.5], *VALUES]),
+        ('k\tx\na\t1.5\n"So he said\t2.5\n', "--no-quotes", {"quotes": False}, [[1.5], [2.5]]),
         ("Ann,Bob,Cy\n" + BODY, "--skip 1", {"skip": 1}, VALUES),
         (CLEAN.replace("x", "Ѓ").encode("cp1251"), "--encoding", {"encoding": "cp1251"}, VALUES),
     ],
@@ -235,10 +237,33 @@ def test_json_is_not_taken_for_csv(tmp_path):
         read_table(tmp_path / "rows.jsonl")
 
 
-def test_codes_are_not_used_unless_named(read):
-    content = "zip,tweet,x\n02134,1745234567890123457,1.5\n90210,1745234567890123999,2.5\n"
-    assert read(content).left_out == {"zip": "id", "tweet": "id"}
-    assert_array_equal(read(content, ["zip"]).values, [[2134], [90210]])
+def test_codes_and_dates_are_not_used_unless_named(read):
+    content = (
+        "area,tweet,well_id,zip,day,x\n"
+        "02134,1745234567890123457,1.1,90210,20240105,20241350\n"
+        "90210,1745234567890123999,1.10,10001,20231231,20240105\n"
+    )
+    assert read(content).left_out == {"area": "id", "tweet": "id", "well_id": "id", "zip": "id", "day": "date"}
+    assert_array_equal(read(content, ["area", "day"]).values, [[2134, 20240105], [90210, 20231231]])
+
+
+def test_a_category_is_not_taken_for_a_total(read):
+    assert_array_equal(read("pooling,x\nmean,1.5\nmax,2.5\nmean,3.5\n").values, [[1.5], [2.5], [3.5]])
+
+
+def test_a_total_with_no_label_is_reported(read):
+    assert read(CLEAN + "1,1\n6,1238\n").notes[0].startswith("Line 6 is the sum of the rows above")
+
+
+def test_the_decimal_mark_may_first_appear_far_down(read):
+    whole = "x;y\n" + "7;5\n" * 10_000
+    assert_array_equal(read(whole + "1,5;2.000\n").values[-1], [1.5, 2000])
+    with pytest.raises(InlierError, match=r"'1\.500' could be 1\.5 or 1500"):
+        read(whole + "1.500;2\n")
+
+
+def test_a_cell_may_hold_a_whole_document(read):
+    assert_array_equal(read("text,x\n" + f'"{"a b, " * 30_000}",1.5\n' * 2).values, [[1.5]] * 2)
 
 
 def test_a_row_of_na_is_not_a_blank_row(read):

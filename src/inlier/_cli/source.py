@@ -38,6 +38,7 @@ def add_arguments(parser: ArgumentParser, command: Command) -> None:
     text.add_argument("--encoding", type=_encoding, metavar="NAME", help="such as cp1251 or shift_jis")
     text.add_argument("--skip", type=whole_number, metavar="N", help="the number of lines above the table")
     text.add_argument("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
+    text.add_argument("--no-quotes", dest="quotes", action="store_false", help="take quotation marks as plain text")
     text.add_argument("--sheet", metavar="NAME", help="the workbook's sheet (default: the first with numbers)")
 
 

@@ -14,7 +14,7 @@ from inlier._io.shards import NPY_SUFFIXES
 def read_trusted(args: Namespace, table: Table, response: str | None) -> Table:
     """Columns are matched by name or, where one side is a bare array, by position."""
     # A title or a header is the trusted file's own affair, but its author's notation is likely the same.
-    text_format = TextFormat(delimiter=args.delimiter, decimal=args.decimal, encoding=args.encoding)
+    text_format = TextFormat(delimiter=args.delimiter, decimal=args.decimal, encoding=args.encoding, quotes=args.quotes)
     is_array = args.trusted.suffix.lower() in NPY_SUFFIXES
     is_cut_from_array = args.file.suffix.lower() in NPY_SUFFIXES and args.columns
     by_position = response is None and args.by is None and not is_cut_from_array and (is_array or not table.given_names)

@@ -19,13 +19,20 @@ _BLOCK_BYTES = 2**22  # It must exceed the longest row.
 
 
 def bulk_grid(
-    content: bytes, delimiter: str, first_line: int, width: int, notation: Notation, fractional: Collection[int]
+    content: bytes,
+    delimiter: str,
+    first_line: int,
+    width: int,
+    notation: Notation,
+    fractional: Collection[int],
+    *,
+    quotes: bool,
 ) -> Grid | None:
     """The rows from `first_line` on, or None if they are padded, ragged or wrongly quoted.
 
     The `fractional` columns come as numbers if all their cells are plain, since nobody needs their text.
     """
-    has_quotes = b'"' in content
+    has_quotes = quotes and b'"' in content
     if not delimiter.isascii() or (has_quotes and not _is_well_quoted(content, delimiter)):
         return None
     names = list(map(str, range(width)))
@@ -39,6 +46,7 @@ def bulk_grid(
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=delimiter,
+                quote_char='"' if quotes else False,
                 newlines_in_values=has_quotes,
                 ignore_empty_lines=False,
                 invalid_row_handler=on_misfit,

@@ -13,10 +13,14 @@ from inlier._io.names import find_columns
 from inlier._io.table import Batches, Carried, Table, Values
 from inlier._types import Floats
 
-_ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|idx)|index|row|no\.?|#|label|class|level_\d+|unnamed: \d+)|.*[a-z]I[dD]")
+_ID_NAME = re.compile(r"(?i:(.*[\W_])?id)|.*[a-z]I[dD]")
+# A column of such a name is a measurement if it holds fractions.
+_CODE_NAME = re.compile(
+    r"(?i)(.*[\W_])?(idx|(post|zip)?code|zip|phone)|index|row|no\.?|#|label|class|level_\d+|unnamed: \d+"
+)
 LONG_ID_DIGITS = 16  # A float cannot hold every whole number this long, and nothing is measured so finely.
 _LEAST_COUNTER_ROWS = 5  # Fewer whole numbers than this may count up by chance.
-_USABLE_ON_REQUEST = {None, "index", "id", "row number", "true or false"}
+_USABLE_ON_REQUEST = {None, "index", "id", "row number", "date", "true or false"}
 
 
 @dataclass(frozen=True)
@@ -59,14 +63,28 @@ def is_whole(values: Floats) -> bool:
     return np.array_equal(values, np.rint(values), equal_nan=True)
 
 
+def is_id_name(name: str) -> bool:
+    return bool(_ID_NAME.fullmatch(name))
+
+
 def why_no_measurement(name: str, whole_numbers: Floats) -> str | None:
     """Why a column of whole numbers is used only on request."""
-    if _ID_NAME.fullmatch(name):
+    if _CODE_NAME.fullmatch(name):
         return "id"
     numbers = whole_numbers[np.isfinite(whole_numbers)]
+    if len(numbers) and _are_dates(numbers):
+        return "date"
     if len(numbers) >= _LEAST_COUNTER_ROWS and np.all(numbers[1:] == numbers[:-1] + 1):
         return "row number"
     return None
+
+
+def _are_dates(numbers: Floats) -> bool:
+    """Whether all read as YYYYMMDD."""
+    if numbers.min() < 1900_01_01 or numbers.max() > 2099_12_31:
+        return False
+    months, days = np.divmod(numbers % 1_00_00, 100)
+    return bool(np.all((months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)))
 
 
 class Selection:

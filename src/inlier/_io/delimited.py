@@ -7,15 +7,20 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
+from typing import Final
+
+import pyarrow.compute as pc
 
 from inlier._errors import InputValueError
+from inlier._io.arrow import TEXT
 from inlier._io.bulk_csv import bulk_grid
 from inlier._io.cells import Notation, find_notation
-from inlier._io.choice import Choice
+from inlier._io.choice import Choice, is_id_name
 from inlier._io.decoding import as_utf8
 from inlier._io.delimiter import sniff_delimiter
-from inlier._io.grid import grid_of, to_table
+from inlier._io.grid import Grid, grid_of, to_table
 from inlier._io.layout import Layout, Row, find_layout
 from inlier._io.names import is_match
 from inlier._io.table import Table, TextFormat
@@ -23,6 +28,9 @@ from inlier._io.table import Table, TextFormat
 # Guesses are made from this many characters, and then this many lines, so that a wide file gives enough rows too.
 _SAMPLE_CHARACTERS = 32_000
 _SAMPLE_LINES = 10
+_SAMPLE_FRACTIONS = 100
+_LONGEST_CELL = 2**31 - 1  # A cell may hold a whole document.
+_FRACTION = r"^\s*[+-]?\d[\d.,]*[.,]\d+\s*$"
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+(,\d+([eE][+-]?\d+)?)?")
 
 
@@ -31,10 +39,12 @@ def read_delimited(content: bytes, choice: Choice, given: TextFormat) -> Table:
     skip = given.skip or 0
     file = _lines(content, skip)
     head = [*file.readlines(_SAMPLE_CHARACTERS), *islice(file, _SAMPLE_LINES)]
-    delimiter = given.delimiter or sniff_delimiter(head, given.decimal)
+    telling = head if given.quotes else [line.replace('"', "") for line in head]
+    delimiter = given.delimiter or sniff_delimiter(telling, given.decimal)
+    split = partial(_split, delimiter=delimiter, skipped=skip, quotes=given.quotes)
 
     # The sample may end inside a quoted cell, so only the full pass is strict.
-    sample = list(_split(head, delimiter, skip, strict=False))
+    sample = list(split(head, strict=False))
     if not sample:
         raise InputValueError(f"nothing is left after --skip {skip}." if skip else "the file is empty.")
     cells = (cell for row in sample for cell in row.cells)
@@ -46,8 +56,10 @@ def read_delimited(content: bytes, choice: Choice, given: TextFormat) -> Table:
     grid = None
     if body := sample[layout.start :]:
         fractional = _fractional_columns(body, layout, notation, choice.by)
-        grid = bulk_grid(content, delimiter, body[0].line, layout.width, notation, fractional)
-    grid = grid or grid_of(_split(_lines(content, skip), delimiter, skip, strict=True), layout, notation)
+        grid = bulk_grid(content, delimiter, body[0].line, layout.width, notation, fractional, quotes=given.quotes)
+    grid = grid or grid_of(split(_lines(content, skip), strict=True), layout, notation)
+    if notation.decimal is None and any(mark != delimiter and mark.encode() in content for mark in ".,"):
+        notation = find_notation(_first_fractions(grid), delimiter)
     del content, file  # The cells take as much memory again.
     return to_table(grid, layout, notation, choice, notes)
 
@@ -66,19 +78,28 @@ def _fractional_columns(body: Sequence[Row], layout: Layout, notation: Notation,
         numbers = list(map(notation.parse, cells))
         if None not in numbers and any(number % 1 > 0 for number in filter(None, numbers)):
             found.add(position)
-    # Row names and the values of `by` are carried whatever they hold.
+    # Row names, ids and the values of `by` are carried whatever they hold.
     names = layout.header or list(map(str, range(layout.width)))
     return {
         position
         for position, name in enumerate(names)
-        if position in found and name and (by is None or not is_match(name, by))
+        if position in found and name and not is_id_name(name) and (by is None or not is_match(name, by))
     }
 
 
-def _split(lines: Iterable[str], delimiter: str, skipped: int, *, strict: bool) -> Iterator[Row]:
+def _first_fractions(grid: Grid) -> Iterator[str]:
+    """Some cells that show the decimal mark, for a file whose sample had whole numbers alone."""
+    if all(column.type == TEXT for column in grid.columns):
+        for column in grid.columns:
+            yield from column.filter(pc.match_substring_regex(column, _FRACTION))[:_SAMPLE_FRACTIONS].to_pylist()
+
+
+def _split(lines: Iterable[str], delimiter: str, skipped: int, *, quotes: bool, strict: bool) -> Iterator[Row]:
     if delimiter == " ":
         lines = map(str.strip, lines)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    csv.field_size_limit(_LONGEST_CELL)
+    quoting: Final = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+    reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=strict)
     line = skipped + 1
     try:
         for cells in reader:
@@ -87,7 +108,7 @@ def _split(lines: Iterable[str], delimiter: str, skipped: int, *, strict: bool) 
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         raise InputValueError(
-            f"line {line} cannot be split into cells ({error}). Check its quotation marks."
+            f"line {line} cannot be split into cells ({error}). Check its quotation marks, or pass --no-quotes."
         ) from error
 
 

@@ -1,6 +1,5 @@
 """From cells of text, whether of a text file or of a sheet, to a table."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -13,7 +12,8 @@ import pyarrow.compute as pc
 from inlier._errors import InputValueError
 from inlier._io.arrow import TEXT
 from inlier._io.cells import Notation
-from inlier._io.choice import LONG_ID_DIGITS, Choice, Column, Selection, is_whole, why_no_measurement
+from inlier._io.choice import LONG_ID_DIGITS, Choice, Column, Selection, is_id_name, is_whole, why_no_measurement
+from inlier._io.footer import find_footer, note_unlabelled_total
 from inlier._io.layout import Layout, Row
 from inlier._io.table import Table, note_missing
 from inlier._rows.source import spans_of
@@ -21,7 +21,6 @@ from inlier._types import Floats, Indices
 
 _BLOCK_CELLS = 200_000  # The most that are held as Python strings at once.
 _QUOTED_CHARACTERS = 30
-_TOTAL = re.compile(r"\s*((grand )?totals?|sum|mean|average):?\s*", re.IGNORECASE)
 _LEADING_ZERO = r"^\s*0\d+\s*$"
 _LONG_ID = rf"^\s*-?\d{{{LONG_ID_DIGITS},}}\s*$"
 _LEDGER_NEGATIVE = r"^\s*(\(\d[\d.,]*\)|\d[\d.,]*-)\s*$"
@@ -62,7 +61,8 @@ def note_remarks(lines: Sequence[int]) -> tuple[str, ...]:
 
 
 def to_table(grid: Grid, layout: Layout, notation: Notation, choice: Choice, notes: Sequence[str] = ()) -> Table:
-    grid = _without_closing_remarks(grid, notation)
+    end, footer_notes = find_footer(grid.columns, grid.lines, notation)
+    grid = Grid([column[:end] for column in grid.columns], grid.lines[:end], (*grid.notes, *footer_notes))
     if not len(grid.lines):
         raise InputValueError("found a header, but no rows below it. If it is data, pass --no-header.")
     headings: Sequence[str | None] = layout.header or [None] * layout.width
@@ -80,6 +80,7 @@ def to_table(grid: Grid, layout: Layout, notation: Notation, choice: Choice, not
         *notes,
         *layout.notes,
         *grid.notes,
+        *note_unlabelled_total(values, grid.lines),
         *_note_text(used),
         *note_missing(values, selection.names),
     ]
@@ -109,6 +110,8 @@ def _parse(cells: pa.Array, lines: Indices, position: int, heading: str | None, 
         reason = "empty"
     elif position == 0 and heading == "":  # As pandas and R write row names.
         reason = "index"
+    elif is_id_name(name):
+        reason = "id"
     elif whole:
         is_code = _count(cells, _LEADING_ZERO) > 0 or 2 * _count(cells, _LONG_ID) > count
         reason = "id" if is_code else why_no_measurement(name, numbers)
@@ -151,30 +154,6 @@ def _fitting_rows(rows: Iterable[Row], width: int, notation: Notation, remarks: 
                 f"most rows have {width} cells, but line {row.line} has {len(row.cells)}. "
                 "Mend that line, or pass --delimiter or --decimal if the rows were split wrongly."
             )
-
-
-def _without_closing_remarks(grid: Grid, notation: Notation) -> Grid:
-    """The grid less a last row of totals, and less a footnote below it that a spreadsheet padded to full width."""
-    end, notes = len(grid.lines), []
-    while end:
-        cells = [_text_at(column, end - 1) for column in grid.columns]
-        if any(map(_TOTAL.fullmatch, cells)):
-            notes.append(f"Skipped line {grid.lines[end - 1]}, which is labelled as a total or an average.")
-            end -= 1
-            break
-        is_prose = len(cells) > 1 and " " in cells[0].strip() and notation.is_text(cells[0])
-        follows_gap = end > 1 and grid.lines[end - 1] > grid.lines[end - 2] + 1
-        has_numbers_above = end > 1 and notation.is_number(_text_at(grid.columns[0], 0))
-        if not (is_prose and (follows_gap or has_numbers_above)) or "".join(cells[1:]).strip():
-            break
-        notes.append(f"Skipped line {grid.lines[end - 1]}, which is a remark and not a row.")
-        end -= 1
-    return Grid([column[:end] for column in grid.columns], grid.lines[:end], (*reversed(notes), *grid.notes))
-
-
-def _text_at(column: pa.ChunkedArray, row: int) -> str:
-    cell = column[row].as_py()
-    return "" if cell is None else str(cell)
 
 
 def _note_text(parsed: Sequence[_Parsed]) -> list[str]:

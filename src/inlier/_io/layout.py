@@ -76,7 +76,8 @@ class _Body:
         with_numbers = [row.cells for row in rows if any(map(notation.is_number, row.cells))]
         if not with_numbers:
             raise InputValueError(
-                "found no rows of numbers. If there are some, pass --delimiter, --decimal, --encoding or --skip."
+                "found no rows of numbers. If there are some, pass --delimiter, --decimal, --encoding, --skip or "
+                "--no-quotes. If each cell holds a list, save the table as Parquet."
             )
         later = with_numbers[len(with_numbers) // 2 :]
         widths = Counter(map(len, with_numbers))

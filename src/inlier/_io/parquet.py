@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from inlier._errors import InputValueError
 from inlier._io.arrow import as_numpy
-from inlier._io.choice import LONG_ID_DIGITS, Choice, Column, Selection, is_whole, why_no_measurement
+from inlier._io.choice import LONG_ID_DIGITS, Choice, Column, Selection, is_id_name, is_whole, why_no_measurement
 from inlier._io.failures import blaming
 from inlier._io.names import tidy
 from inlier._io.parquet_file import MOST_OPEN_FIELDS, ParquetFile
@@ -106,6 +106,8 @@ def _describe(field: pa.Field, sample: pa.Array | None, is_index: bool) -> list[
         if others:
             return one("lists of different lengths")
         return [(Column(f"{name}[{item}]", in_list=name), _Place(field.name, width, item)) for item in range(width)]
+    if is_id_name(name):
+        return one("id")
     numbers = _numbers(sample, np.dtype(np.float64))
     if not is_whole(numbers):
         return one(None)

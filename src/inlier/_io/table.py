@@ -31,6 +31,7 @@ class TextFormat:
     skip: int | None = None
     header: bool | None = None
     sheet: str | None = None
+    quotes: bool = True
 
 
 @dataclass(frozen=True)
