@@ -130,6 +130,14 @@ def test_even_halves_with_a_narrow_gulf_are_not_averaged(d, seed):
     np.testing.assert_allclose(np.sort([result.mean[0], result.alternatives[0, 0]]), [0, 5.5], atol=0.08)
 
 
+@pytest.mark.parametrize(("n", "d", "wild"), [(6, 2, 1), (30, 1, 1), (30, 10, 3), (100, 2, 1), (100, 10, 2)])
+def test_a_few_wild_rows_do_not_move_the_mean_of_a_small_table(n, d, wild):
+    for seed in range(10):
+        X = np.random.default_rng(seed).standard_normal((n, d))
+        X[:wild, 0] += 100 * np.arange(1, wild + 1)
+        assert np.flatnonzero(inlier.mean(X).outliers).tolist() == list(range(wild))
+
+
 def test_a_good_minority_is_found_when_it_is_the_only_group():
     data = simulate.huber(5000, 20, share=0.25, attack=simulate.Scatter(20, 1e6, one_sided=False))
     assert data.error(inlier.mean(data.X, min_share=0.2).mean) <= 1.1 * data.oracle_error

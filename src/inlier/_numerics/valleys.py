@@ -1,6 +1,6 @@
 """Where one-dimensional values stop being one population.
 
-The good values may be skewed or heavy-tailed, so distance from the centre proves nothing. Two things do:
+The good values may be skewed or heavy-tailed, so distance from the centre proves little. Two things do:
 
 - a *valley*: the density falls and then rises again, or stops falling as fast as t^-1.5. No law with a mean has a tail
   that heavy, and a lognormal law with sigma up to 2 is nowhere much heavier;
@@ -29,6 +29,8 @@ FALSE_GAP_RATE = 0.002
 MIN_GAP = 1.0
 # A gap that holds back more values than this is a valley too.
 MAX_GAP_VALUES = 200
+# A row is overwhelming if it alone moves the mean by this many of the other rows' standard errors.
+OVERWHELMING_ERRORS = 2.0
 
 
 def upper_cuts(
@@ -55,6 +57,24 @@ def upper_cuts(
         ordered = ordered[:kept]
         if len(values) - kept >= min_count:
             yield float(cut)
+
+
+def overwhelming_cuts(radii: Floats) -> list[float]:
+    """The point, if any, past which each of a few rows outweighs all the nearer ones together.
+
+    A few hundred rows cannot show that a tail is light, so a gap among them must be enormous to prove anything.
+    """
+    n = len(radii)
+    if n < 4 or not 0 < (unit := np.median(radii)) < np.inf:
+        return []
+    with np.errstate(over="ignore"):
+        ordered = np.minimum(np.sort(np.abs(radii)).astype(np.float64) / unit, 1e100)
+    counts = np.arange(1, min((n - 1) // 2, MAX_GAP_VALUES) + 1)
+    ratios = np.square(ordered[n - counts]) / np.cumsum(np.square(ordered))[n - counts - 1]
+    # For one Gaussian column: the ways to choose the rows, times the chance that they lie so far out.
+    log_chances = np.cumsum(np.log((n + 1 - counts) / counts)) - (n - counts - 1) / 2 * np.log1p(counts * ratios)
+    found = counts[(ratios > np.maximum(OVERWHELMING_ERRORS**2 / counts, 1)) & (log_chances < np.log(FALSE_GAP_RATE))]
+    return [unit * _between(ordered[n - found[-1] - 1], ordered[n - found[-1]])] if len(found) else []
 
 
 def _bulk(ordered: Floats) -> tuple[float, float]:

@@ -9,7 +9,7 @@ from inlier._means.screening.blur import blur_along, blur_of_distances, blur_of_
 from inlier._means.screening.clumps import Clump, find_clumps
 from inlier._means.screening.core import MEDIAN_ROWS, Core, Cut
 from inlier._numerics.separation import even_cuts
-from inlier._numerics.valleys import upper_cuts
+from inlier._numerics.valleys import overwhelming_cuts, upper_cuts
 from inlier._rows import LARGEST_VALUE, Rows
 from inlier._types import Floats, Indices, Mask
 
@@ -134,8 +134,9 @@ class _Screen:
         min_count, dimension = (1, self.dimension) if direction is None else (self.least_across, np.inf)
         smooth = blurred(values, blur, self.rng)
         limits = list(upper_cuts(smooth, min_count, dimension, beyond))
-        if not limits and direction is not None and beyond == -np.inf:
-            limits = even_cuts(smooth)
+        if not limits:
+            others = overwhelming_cuts(smooth) if direction is None else even_cuts(smooth)
+            limits = [limit for limit in others if values.max() > limit > beyond]
         for limit in limits:
             outside, inside = (values > limit) & self.kept[positions], values[values <= limit]
             if not outside.any() or not len(inside):
