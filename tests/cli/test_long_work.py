@@ -39,7 +39,7 @@ def modules_imported_by(*arguments):
 def test_only_the_libraries_that_a_file_needs_are_imported(path, tmp_path):
     never = {"dask", "matplotlib", "pandas", "polars", "python_calamine", "sklearn", "torch", "tqdm"}
     for_text = {"chardet", "clevercsv", "pyarrow"}
-    assert not modules_imported_by("-m", "inlier", "--help") & {*never, *for_text, "narwhals", "scipy"}
+    assert not modules_imported_by("-m", "inlier", "--help") & {*never, *for_text, "numpy"}
     assert not modules_imported_by("-m", "inlier", "mean", path) & (never | for_text)
     (tmp_path / "data.csv").write_text("name,x\n" + "".join(f"item{x:.0f},{x}\n" for x in X[:, 0]))
     assert modules_imported_by("-m", "inlier", "mean", tmp_path / "data.csv") & (never | for_text) == for_text

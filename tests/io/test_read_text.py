@@ -211,7 +211,7 @@ def test_ambiguity_names_the_flag_that_settles_it(read, content, message, fix, v
         ("height,k\n1.5,a\n", ["k"], "'k' is text, such as 'a' on line 2"),
         ('x,k\n1.5,a\n2.5,"b\n3.5,c\n4.5,"d\n5.5,e\n', None, "line 3 .* quotation marks"),
         ("x,y\n1.5,2\n(2.5),3\n0.5,1\n3.5-,7\n4.5,1\n", None, "'x' has 2 cells .* may be negative"),
-        (gzip.compress(CLEAN.encode())[:-9], None, "not a whole gzip file"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], None, "not a whole gzip file"),
         (lzma.compress(CLEAN.encode()), None, "not text, but application/x-xz"),
         ("x,x\n" + BODY, ["x"], "2 columns are named 'x'"),
     ],

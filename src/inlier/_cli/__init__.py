@@ -1,40 +1,30 @@
 """The `inlier` command: choosing a subcommand, and ending well whatever happens.
 
-A subcommand is a module that holds a `COMMAND`, and whose docstring is its help.
+A subcommand is a module that holds a `COMMAND`. Only the chosen one is imported, so `--help` needs not even NumPy.
 """
 
 import os
 import sys
 from argparse import Action, ArgumentParser
 from collections.abc import Iterable, Sequence
+from functools import partial
+from importlib import import_module
 from typing import Any, NoReturn
 
-from inlier._cli import (
-    covariance,
-    list_locations,
-    list_means,
-    list_regressions,
-    locate,
-    max_affine,
-    max_linear,
-    mean,
-    regress,
-    runner,
-)
 from inlier._cli.endings import BAD_INPUT, INTERRUPTED, PIPE_CLOSED, error_line
 from inlier._cli.options import in_flag_terms
 from inlier._errors import InlierError
 
-_COMMANDS = {
-    "mean": mean,
-    "list-means": list_means,
-    "locate": locate,
-    "list-locations": list_locations,
-    "covariance": covariance,
-    "regress": regress,
-    "list-regressions": list_regressions,
-    "max-affine": max_affine,
-    "max-linear": max_linear,
+_SUMMARIES = {
+    "mean": "Find the mean of the good rows, when most rows are good.",
+    "list-means": "List the mean of every group that could be the good one, even when most rows are bad.",
+    "locate": "Find the value that most rows measure, such as the null of z-scores, when the rest were shifted.",
+    "list-locations": "List every value that many rows measure, even when most rows were shifted.",
+    "covariance": "Find the covariance of the good rows, and each row's distance from them.",
+    "regress": "Fit the plane that most rows follow, when the other responses were shifted or replaced.",
+    "list-regressions": "List every plane that many rows follow, even when most rows follow none.",
+    "max-affine": "Fit a response that is the highest of several planes, plus noise.",
+    "max-linear": "Fit a response that is the highest of several noisy planes, as under self-selection.",
 }
 
 
@@ -42,7 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     try:
         args = _build_parser().parse_args(argv)
-        _write(runner.run(args.command, args))
+        _write(args.run(args))
     except InlierError as error:
         return _refuse(in_flag_terms(str(error)))
     except MemoryError as error:
@@ -64,11 +54,9 @@ def _refuse(message: str) -> int:
 def _build_parser() -> ArgumentParser:
     parser = _Parser(prog="inlier", description="Find the true centre of data in which many rows are wrong.")
     parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, module in _COMMANDS.items():
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
-        command.set_defaults(command=module.COMMAND)
-        runner.add_arguments(command, module.COMMAND)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True, parser_class=_Subcommand)
+    for name, summary in _SUMMARIES.items():
+        commands.add_parser(name, help=summary, description=summary).set_defaults(module=name.replace("-", "_"))
     return parser
 
 
@@ -94,6 +82,18 @@ class _Parser(ArgumentParser):
 
     def print_help(self, file: Any = None) -> None:
         _write([self.format_help().rstrip()])
+
+
+class _Subcommand(_Parser):
+    """Learns its arguments once it is chosen, since their defaults come from its function."""
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        from inlier._cli import runner
+
+        command = import_module(f"{__name__}.{self.get_default('module')}").COMMAND
+        runner.add_arguments(self, command)
+        self.set_defaults(run=partial(runner.run, command))
+        return super().parse_known_args(args, namespace)
 
 
 class _ShowVersion(Action):

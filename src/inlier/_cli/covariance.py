@@ -1,4 +1,4 @@
-"""Find the covariance of the good rows, and each row's distance from them."""
+"""`inlier covariance`: what it calls, and what it prints."""
 
 from collections.abc import Iterator, Sequence
 

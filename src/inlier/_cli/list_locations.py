@@ -1,4 +1,4 @@
-"""List every value that many rows measure, even when most rows were shifted."""
+"""`inlier list-locations`: what it calls, and what it prints."""
 
 from collections.abc import Iterator, Sequence
 

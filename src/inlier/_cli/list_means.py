@@ -1,4 +1,4 @@
-"""List the mean of every group that could be the good one, even when most rows are bad."""
+"""`inlier list-means`: what it calls, and what it prints."""
 
 from collections.abc import Iterator, Sequence
 

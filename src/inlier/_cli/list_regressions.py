@@ -1,4 +1,4 @@
-"""List every plane that many rows follow, even when most rows follow none."""
+"""`inlier list-regressions`: what it calls, and what it prints."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""Find the value that most rows measure, such as the null of z-scores, when the rest were shifted."""
+"""`inlier locate`: what it calls, and what it prints."""
 
 from collections.abc import Iterator, Sequence
 

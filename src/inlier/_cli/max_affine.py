@@ -1,4 +1,4 @@
-"""Fit a response that is the highest of several planes, plus noise."""
+"""`inlier max-affine`: what it calls, and what it prints."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""Fit a response that is the highest of several noisy planes, as under self-selection."""
+"""`inlier max-linear`: what it calls, and what it prints."""
 
 from dataclasses import replace
 

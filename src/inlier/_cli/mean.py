@@ -1,4 +1,4 @@
-"""Find the mean of the good rows, when most rows are good."""
+"""`inlier mean`: what it calls, and what it prints."""
 
 from collections.abc import Iterator, Sequence
 

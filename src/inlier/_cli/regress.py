@@ -1,4 +1,4 @@
-"""Fit the plane that most rows follow, when the other responses were shifted or replaced."""
+"""`inlier regress`: what it calls, and what it prints."""
 
 from collections.abc import Iterator, Sequence
 

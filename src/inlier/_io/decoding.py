@@ -1,4 +1,4 @@
-"""Bytes as text. chardet tells the encoding, and whether they are compressed or no text at all."""
+"""Bytes as text. chardet tells the encoding, or that they are no text at all."""
 
 import gzip
 import zlib
@@ -7,6 +7,7 @@ import chardet
 
 from inlier._errors import InputValueError
 
+_GZIP_MAGIC = b"\x1f\x8b"  # Standard input has no suffix to say so.
 # What Excel, Windows and everything else write. A table has too few words to tell rarer code pages apart.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _REMEDY = "If it is a table in text, name its encoding, such as --encoding cp1252 or --encoding shift_jis."
@@ -14,13 +15,8 @@ _REMEDY = "If it is a table in text, name its encoding, such as --encoding cp125
 
 def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, list[str]]:
     """The same text in UTF-8, with a note if its encoding is a guess that could garble names."""
-    guess = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
-    if guess["mime_type"] == "application/gzip":
-        return as_utf8(_unzipped(content), encoding)
-    if not (name := encoding or guess["encoding"]):
-        raise InputValueError(
-            f"this is not text, but {guess['mime_type']}. Other files must end in .parquet, .npy or .xlsx. {_REMEDY}"
-        )
+    content = _unzipped(content)
+    name = encoding or _guess_encoding(content)
     try:
         text = content.decode(name).removeprefix("\N{BYTE ORDER MARK}")
     except UnicodeError as error:
@@ -29,8 +25,17 @@ def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, list[str]]:
     return text.encode(), ["Read the text as cp1252. If names look wrong, pass --encoding."] if may_garble else []
 
 
+def _guess_encoding(content: bytes) -> str:
+    guess = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+    if guess["encoding"] is None:
+        raise InputValueError(
+            f"this is not text, but {guess['mime_type']}. Other files must end in .parquet, .npy or .xlsx. {_REMEDY}"
+        )
+    return guess["encoding"]
+
+
 def _unzipped(content: bytes) -> bytes:
     try:
-        return gzip.decompress(content)
+        return gzip.decompress(content) if content.startswith(_GZIP_MAGIC) else content
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputValueError(f"this is not a whole gzip file ({error}). Copy or download it again.") from error
