@@ -18,8 +18,8 @@ def as_numpy(array: pa.Array) -> NDArray[Any]:
     """Numbers or truth values, with NaN for null, and with no copy if there is none."""
     if pa.types.is_boolean(array.type):
         return as_numpy(array.cast(pa.uint8())).view(bool)
-    if array.null_count or not len(array):
-        return array.to_numpy(zero_copy_only=False) if len(array) else np.empty(0, array.type.to_pandas_dtype())
+    if array.null_count:
+        return array.to_numpy(zero_copy_only=False)
     # Arrow's own conversion imports pandas if it can, which takes longer than a small fit.
     return np.from_dlpack(array)
 

@@ -16,7 +16,7 @@ from inlier._io.stamp import Stamp
 from inlier._rows.source import spans_of
 
 # Without a buffer, Arrow reads all of a column's row group at once, and that may be the whole file.
-_BUFFER_BYTES = 2**14
+_BUFFER_BYTES = 2**16
 # Arrow holds a dictionary and a page for each field that it reads. Measured: they grow to 2.6 MB at this many rows.
 _FULL_PAGE_ROWS = 2**17
 MOST_OPEN_FIELDS = 128
