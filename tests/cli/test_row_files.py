@@ -127,6 +127,13 @@ def test_a_result_gives_way_to_a_column_of_its_name(run, tmp_path, out):
     assert list(load_csv(out)) == ["label", "inlier_label"]
 
 
+def test_rows_are_written_with_no_standard_streams(data, out, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", None)
+    monkeypatch.setattr(sys, "stderr", None)
+    assert main(["mean", str(data), "--rows", str(out)]) == 0
+    assert len(load_csv(out)["score"]) == N
+
+
 def test_formulas_stay_text(run, tmp_path, out):
     formulas = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t=1"]
     pq.write_table(pa.table({"=NOW()": cycled(*formulas), "y": Y}), tmp_path / "data.parquet")

@@ -62,6 +62,8 @@ def _build_parser() -> ArgumentParser:
 
 def _write(pieces: Iterable[str]) -> None:
     """Print the text now, escaping any character of a column's name that the terminal lacks."""
+    if sys.stdout is None:  # It was closed, by a caller who wants only the files.
+        return
     encoding = sys.stdout.encoding or "utf-8"
     try:
         sys.stdout.writelines(piece.encode(encoding, "backslashreplace").decode(encoding) for piece in pieces)

@@ -39,7 +39,7 @@ class Progress:
 @contextmanager
 def showing_progress() -> Iterator[Progress]:
     progress, is_over = Progress(), Event()
-    if not sys.stderr.isatty():
+    if not (sys.stderr and sys.stderr.isatty()):
         yield progress
         return
     painter = Thread(target=_paint, args=(progress, is_over), daemon=True)

@@ -53,6 +53,7 @@ class Notation:
             return as_numpy(cells), is_text
         if self.decimal != "," or not pc.any(pc.match_substring(cells, ".")).as_py():
             with suppress(pa.ArrowInvalid):
+                self._cast(cells[:1])  # A cast tries every cell before it fails, and a failure is slow.
                 return self._cast(cells), is_text
 
         cells = pc.ascii_trim_whitespace(cells)
