@@ -47,30 +47,30 @@ class MeanResult(Result):
     def scores(self) -> Floats:
         """Each row's suspicion, for being far from the others or a near-copy of them. It is computed on first use.
 
-        Every outlier scores above every other row, and a row that holds NaN or inf scores inf.
+        Every outlier scores above every other row, and rows that hold NaN or inf score highest.
         """
         return self._scoring[1]
 
     def scores_of(self, X_new: ArrayLike | Rows) -> Floats:
         """The suspicion of new rows, on the scale of `scores`. Each is compared with the fitted rows alone."""
-        return self._scoring[0](*self._hear(X_new))
+        return self._scoring[0](*self._judge.hear(self._as_new_rows(X_new)))
 
     def outliers_of(self, X_new: ArrayLike | Rows) -> Mask:
         """Which new rows the fitted cuts reject."""
-        return self._hear(X_new)[1]
+        return self._judge.rejects(self._as_new_rows(X_new))
 
     @cached_property
     def _scoring(self) -> tuple[Scorer, Floats]:
         with threads_suited_to(self._readings.codes.digits.size):
-            return fit_scores(self._readings, self.outliers, self._blur)
+            return fit_scores(self._readings, self.outliers, self._blur, len(self.mean))
 
-    def _hear(self, X_new: ArrayLike | Rows) -> tuple[Readings, Mask]:
+    def _as_new_rows(self, X_new: ArrayLike | Rows) -> Rows:
         rows = as_rows(X_new, "X_new", self.columns)
         if rows.d != len(self.mean):
             raise InputValueError(
                 f"X_new has {rows.d} columns, but the fitted rows had {len(self.mean)}. Pass the same columns."
             )
-        return self._judge.hear(rows)
+        return rows
 
     def __repr__(self) -> str:
         return (

@@ -26,6 +26,11 @@ class Judge(NamedTuple):
             outliers |= rule.rejects(rule.gauge.read(rows))
         return readings, outliers
 
+    def rejects(self, rows: Rows) -> Mask:
+        """Which rows are outliers, without the cost of coding them."""
+        first, *others = self.rules
+        return Judge((first._replace(gauge=first.gauge.without_codes()), *others)).hear(rows)[1]
+
     def lifted(self, lift: Callable[[Floats], Floats], points: Floats) -> tuple["Judge", Floats]:
         """This judge of coordinates in a span, and some `points`, taken to the original columns in one pass."""
         gauges = [rule.gauge for rule in self.rules]

@@ -4,49 +4,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inlier._means.scoring.closeness import Closeness
-from inlier._means.scoring.points import Points
-from inlier._means.scoring.remoteness import Remoteness
+from inlier._means.scoring.neighbourhood import Neighbourhood, fit_neighbourhood
 from inlier._means.scoring.ruler import Ruler
-from inlier._means.screening.codes import Codes
 from inlier._means.screening.gauge import Readings
-from inlier._types import Floats, Indices, Mask
+from inlier._rows.source import spans_of
+from inlier._types import Floats, Mask
 
-# Each row gets as many partners as keeps the comparisons to about this many, a second's work: all, up to 11,585 rows.
-AFFORDABLE_PAIRS = 2**27
-# Measured: smaller reference sets and cells lose accuracy, and larger reference sets gain none.
-LEAST_REFERENCE, MOST_REFERENCE, LEAST_CELL = 1024, 4096, 256
-# Honest data have families of like rows, so closeness counts by half, and from two deviations up. Measured: it then
-# costs off-topic sentences under 0.005 of AUC.
-CLOSENESS_WEIGHT, CLOSENESS_ALLOWANCE = 0.5, 2.0
-# The gauge's own distance sees directions too thin for the codes. It is cruder otherwise, and so starts this far back.
+# Scores are positive, so they bend towards zero. From this level the bend is below nearly every row.
+USUAL_SCORE = 5.0
+# The gauge's own distance sees directions too thin for the codes. It is cruder otherwise, and so starts this many
+# deviations back, which is beyond all but one in a thousand Gaussian rows.
 DISTANCE_ALLOWANCE = 3.0
-# Rows beyond this many usual radii would drown the others in any sum. Their distance alone ranks them.
+# Rows beyond this many usual radii would drown the others in any float32 sum. Their distance alone ranks them.
 FARTHEST = 1e4
-# No squared length counts as less than this part of the usual one, so that its logarithm is finite.
-LEAST_LENGTH = 1e-6
-
-
-class Neighbourhood(NamedTuple):
-    """Suspicion from a row's place among the fitted rows, of which the `witnesses` are those most like copies."""
-
-    remoteness: Remoteness
-    closeness: Closeness
-    closeness_ruler: Ruler
-    witnesses: Codes
-
-    def __call__(self, codes: Codes, positions: Indices, closeness: Floats | None = None) -> Floats:
-        if closeness is None:
-            closeness = self.closeness.to(self.witnesses, codes, positions)
-        copying = CLOSENESS_WEIGHT * (self.closeness_ruler(closeness) - CLOSENESS_ALLOWANCE)
-        return np.maximum(self.remoteness(codes, positions), copying)
+# Rows that are scored at a time, so that no float64 temporary is as long as the input.
+SPAN_ROWS = 2**18
 
 
 class Scorer(NamedTuple):
     """Scores any row, by itself.
 
     Attributes:
-        neighbourhood: None if the good rows are too few or all alike.
+        neighbourhood: None if the rows have no codes, or the good ones are too few or all alike.
         reach: The radius beyond which a row has no neighbours.
         ceiling: The highest score of a fitted row that is no outlier.
     """
@@ -60,56 +39,45 @@ class Scorer(NamedTuple):
         return self.ranked(self.suspicion(readings), outliers)
 
     def suspicion(self, readings: Readings, closeness: Floats | None = None) -> Floats:
-        """Positive, and about the number of deviations by which a row is unusual where that is above 2."""
-        deviations = self.distance_ruler(_log_distances(readings.distances)) - DISTANCE_ALLOWANCE
-        if self.neighbourhood is not None and len(near := _within(readings, self.reach)):
-            deviations[near] = np.maximum(deviations[near], self.neighbourhood(readings.codes, near, closeness))
-        deviations[~readings.intact] = np.inf
-        return np.logaddexp(0, deviations, out=deviations)
+        """About USUAL_SCORE plus the deviations by which a row is unusual. Fitted rows know their `closeness`."""
+        suspicion = np.empty(len(readings.radii))
+        for span in spans_of(len(suspicion), SPAN_ROWS):
+            deviations = self._deviations(readings.at(span), None if closeness is None else closeness[span])
+            suspicion[span] = np.logaddexp(0, USUAL_SCORE + deviations)
+        return suspicion
 
     def ranked(self, suspicion: Floats, outliers: Mask) -> Floats:
         """Outliers start one above the ceiling. New rows that pass it without being outliers keep within that one."""
         above = ~outliers & (suspicion > self.ceiling)
         suspicion[above] = self.ceiling + 1 - 1 / (1 + suspicion[above] - self.ceiling)
-        suspicion[outliers] += self.ceiling + 1
-        return suspicion
+        return np.add(suspicion, self.ceiling + 1, out=suspicion, where=outliers)
+
+    def _deviations(self, readings: Readings, closeness: Floats | None) -> Floats:
+        deviations = self.distance_ruler(_log_distances(readings.distances))
+        if self.neighbourhood is not None and len(near := np.flatnonzero(_is_within(readings, self.reach))):
+            by_neighbours = self.neighbourhood(readings.codes, near, None if closeness is None else closeness[near])
+            deviations[near] = np.maximum(deviations[near] - DISTANCE_ALLOWANCE, by_neighbours)
+        return deviations
 
 
-def fit_scores(readings: Readings, outliers: Mask, blur: float) -> tuple[Scorer, Floats]:
+def fit_scores(readings: Readings, outliers: Mask, blur: float, dimension: int) -> tuple[Scorer, Floats]:
     """A scorer fitted to the rows that are not `outliers`, and the scores of all the rows."""
     good = readings.intact & ~outliers
     good = good if good.any() else readings.intact
-    reach = FARTHEST * float(np.quantile(readings.radii[good], 0.75))
-    neighbourhood, closeness = _fit_neighbourhood(readings.codes, _within(readings, reach), good, blur)
-    scorer = Scorer(neighbourhood, Ruler.of(_log_distances(readings.distances[good])), reach)
+    reach = FARTHEST * float(np.quantile(readings.radii[good], 0.75, overwrite_input=True))
+    distance_ruler = Ruler.of(_log_distances(readings.distances[good][:: len(good) // SPAN_ROWS + 1]))
+    neighbourhood, closeness = fit_neighbourhood(readings.codes, _is_within(readings, reach), good, blur, dimension)
+    scorer = Scorer(neighbourhood, distance_ruler, reach)
     suspicion = scorer.suspicion(readings, closeness)
-    scorer = scorer._replace(ceiling=float(suspicion[good].max()))
+    scorer = scorer._replace(ceiling=float(suspicion.max(where=good, initial=0)))
     return scorer, scorer.ranked(suspicion, outliers)
 
 
-def _fit_neighbourhood(
-    codes: Codes, near: Indices, good: Mask, blur: float
-) -> tuple[Neighbourhood, Floats] | tuple[None, None]:
-    """From the rows that are `near` enough to have neighbours, whose closeness is returned too."""
-    pool = np.flatnonzero(good[near])
-    if len(pool) < 2 or not len(codes.digits):
-        return None, None
-    rng, partners = np.random.default_rng(0), AFFORDABLE_PAIRS // len(near)
-    drawn = rng.choice(pool, min(len(pool), MOST_REFERENCE, max(partners, LEAST_REFERENCE)), replace=False)
-    reference = codes.at(near[drawn])
-    if not (usual := float(np.median(Points.of(reference).squared_lengths))):
-        return None, None
-    measure = Closeness(usual, blur**2)
-    closeness = measure.among(codes, near, max(partners, LEAST_CELL), rng)
-    witnesses = codes.at(near[np.argsort(closeness)[-max(partners, LEAST_REFERENCE) :]])
-    remoteness = Remoteness.of(reference, len(pool), LEAST_LENGTH * usual + blur**2)
-    return Neighbourhood(remoteness, measure, Ruler.of(closeness[drawn]), witnesses), closeness
-
-
-def _within(readings: Readings, reach: float) -> Indices:
-    return np.flatnonzero(readings.intact & (readings.radii < reach))
+def _is_within(readings: Readings, reach: float) -> Mask:
+    return readings.intact & (readings.radii < reach)
 
 
 def _log_distances(distances: Floats) -> Floats:
-    """Distances are in deviations, and those under 1 say nothing."""
-    return np.log1p(np.nan_to_num(distances), dtype=np.float64)
+    """Distances are in deviations, and those under 1 say nothing. A row that could not be measured is the farthest."""
+    largest = float(np.finfo(distances.dtype).max)
+    return np.log1p(np.nan_to_num(distances, nan=largest, posinf=largest), dtype=np.float64)

@@ -17,6 +17,12 @@ AFFORDABLE_PRODUCTS, LEAST_WIDTH = 170 * WHOLE_VALUES, 32
 WIDE_BASIS_SHARE = 1 / 16
 # Only the span of the basis matters, and two steps on this many rows hold nearly as much variance as the best one.
 BASIS_ROWS, BASIS_STEPS = 2000, 2
+# Rows in files or on a cluster may outgrow memory, so their codes get a fifth of the 1 GB that such a fit may use.
+EXTERNAL_BYTES = 200_000_000
+# Fewer coordinates of long rows cannot tell near-copies from neighbours, and then none are kept.
+LEAST_USEFUL_WIDTH = 16
+# A row's step and residual, in float32.
+SCALE_BYTES = 8
 LARGEST_DIGIT = np.iinfo(np.int8).max
 
 
@@ -26,6 +32,16 @@ class Codes(NamedTuple):
     digits: NDArray[np.int8]
     steps: Floats
     residuals: Floats
+
+    @classmethod
+    def none(cls, n: int) -> "Codes":
+        """Codes that say nothing of n rows, and take no memory."""
+        zeros = np.broadcast_to(np.float32(0), n)
+        return cls(np.empty((0, n), np.int8), zeros, zeros)
+
+    @property
+    def width(self) -> int:
+        return len(self.digits)
 
     def at(self, positions: Indices | slice) -> "Codes":
         return Codes(self.digits[:, positions], self.steps[positions], self.residuals[positions])
@@ -45,6 +61,10 @@ def coding_basis(rows: Rows, centred: Floats) -> Floats | None:
     """The widest directions of `centred`, a shuffled sample of the good `rows`; or None to keep every column."""
     values = rows.n * rows.dimension
     width = max(AFFORDABLE_PRODUCTS // values, LEAST_WIDTH)
+    if rows.source.is_external:
+        if (room := EXTERNAL_BYTES // rows.n - SCALE_BYTES) < min(LEAST_USEFUL_WIDTH, rows.d):
+            return np.empty((0, rows.d))
+        width = min(width, room)
     if rows.dimension > rows.d:
         width = max(WHOLE_VALUES // rows.dimension, int(WIDE_BASIS_SHARE * rows.n), 1)
     elif values <= WHOLE_VALUES:

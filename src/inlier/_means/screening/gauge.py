@@ -11,6 +11,9 @@ from inlier._means.screening.shape import Shape
 from inlier._rows import Rows
 from inlier._types import Floats, Mask
 
+# Up to this many columns, a small file is multiplied by the identity sooner than it is read again.
+IDENTITY_COLUMNS = 1024
+
 
 class Readings(NamedTuple):
     """Each row's distance from the centre, that in the good rows' shape, and its offsets `across` (k, n) the cuts."""
@@ -24,6 +27,11 @@ class Readings(NamedTuple):
     @property
     def intact(self) -> Mask:
         return np.isfinite(self.radii) & np.isfinite(self.distances)
+
+    def at(self, span: slice) -> "Readings":
+        return Readings(
+            self.radii[span], self.distances[span], self.across[:, span], self.in_clump[span], self.codes.at(span)
+        )
 
 
 @dataclass(frozen=True)
@@ -63,16 +71,19 @@ class Gauge:
         units, shape = np.full(len(centre), self.units[0]), self.shape._replace(directions=directions)
         return replace(self, units=units, centre=centre, shape=shape, across=across, clumps=clumps, basis=basis)
 
+    def without_codes(self) -> Self:
+        return replace(self, basis=np.empty((0, len(self.centre))))
+
     def read(self, rows: Rows) -> Readings:
         scaled = rows.in_units(self.units)
-        if self.basis is None and rows.n * rows.d > 2 * WHOLE_VALUES:
+        if self.basis is None and _is_dear_to_gather(rows):
             return replace(self, basis=np.eye(rows.d)).read(rows)
         radii, distances, across, in_clump, *codes = scaled.measure(self.centre, self.vectors, self._summary)
         if self.basis is None:
             # A small input is cheaper to gather than to multiply by the identity.
             with np.errstate(all="ignore"):
                 codes = list(encode(np.zeros(rows.n), (scaled.take(np.arange(rows.n)) - self.centre).T))
-        return Readings(radii, distances, across, in_clump, Codes(*codes))
+        return Readings(radii, distances, across, in_clump, Codes(*codes) if codes else Codes.none(rows.n))
 
     def _summary(self, squared_radii: Floats, projections: Floats) -> list[NDArray[Any]]:
         on_shape, across, on_clumps, coordinates = self._split(projections)
@@ -80,7 +91,7 @@ class Gauge:
         limits = np.square(self.clump_radii) - np.vecdot(self.clumps, self.clumps)
         in_clump = (squared_radii - 2 * on_clumps < limits[:, None]).any(axis=0)
         distances = self.shape.distances(squared_radii, on_shape)
-        codes = encode(squared_radii, coordinates)
+        codes = encode(squared_radii, coordinates) if len(coordinates) else ()
         return [np.sqrt(squared_radii), distances, across.astype(np.float32), in_clump, *codes]
 
     def _split(self, stacked: Floats) -> list[Floats]:
@@ -103,3 +114,7 @@ class Cuts(NamedTuple):
         for values, limit in zip([readings.radii, *readings.across, readings.distances], self.limits, strict=True):
             rejected |= values > limit
         return rejected
+
+
+def _is_dear_to_gather(rows: Rows) -> bool:
+    return rows.n * rows.d > 2 * WHOLE_VALUES or (rows.source.is_external and rows.d <= IDENTITY_COLUMNS)
