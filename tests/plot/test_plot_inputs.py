@@ -39,6 +39,7 @@ FITS = {
     "wild rows": lambda: inlier.mean(wild(20)),
     "wild column": lambda: inlier.covariance(wild(1)),
     "wild values": lambda: inlier.locate(wild(1)[:, 0]),
+    "wild location": lambda: inlier.list_locations([0, 1, -1.7e308, -1.7e308, -1.7e308]),
     "wild responses": lambda: inlier.regress(shifted(1), wild(1)[:, 0]),
     "wild predictors": lambda: inlier.list_regressions(wild(2), shifted(2).sum(axis=1), 0.4),
     "tiny units": lambda: inlier.mean(1e-200 * shifted(20)),

@@ -66,7 +66,7 @@ def _axis(values: Floats, kept: Mask, anchors: Floats, reach: float) -> tuple[fl
     usable = np.abs(values) < FARTHEST
     values, kept = values[usable], kept[usable]
     body = values[kept] if kept.any() else values
-    ends = np.r_[np.quantile(body, CORE, method="nearest") if len(body) else 0, anchors]
+    ends = np.r_[np.quantile(body, CORE, method="nearest") if len(body) else 0, anchors.clip(-FARTHEST, FARTHEST)]
     core = with_width(ends.min(), ends.max(), values)
     spans = np.array([widened(*core, body, REACHES[-1]), widened(*core, values[~kept], reach)])
     return spans.min(), spans.max()

@@ -95,7 +95,8 @@ def _draw_column(ax: Axes, subject: Subject, sketch: PointSketch, columns: Names
     ends = np.array([[0, levels[0] - half], [sketch.total - 1, levels[0] + half]])
     frame = _frame(subject, points, sketch.labels, np.c_[np.zeros(len(levels)), levels], ends)
     reading = "Each mark is a row, at its value." + draw_rows(ax, points, sketch.labels, subject.key, frame)
-    centres = frame.pin(np.c_[np.full(len(levels), sketch.total - 1), levels])
+    # The groups' numbers are staggered, so that those of near levels do not cover each other.
+    centres = frame.pin(np.c_[np.linspace(sketch.total - 1, 0, len(levels), endpoint=False), levels])
     for j, level in enumerate(centres[:, 1]):
         if subject.centre:
             ax.axhline(level, color=INK, linestyle="--" if j else "-", label=_centre_name(subject, j))

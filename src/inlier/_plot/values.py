@@ -112,12 +112,13 @@ def _draw_histogram(ax: Axes, values: Floats, null: Null, rivals: Floats, number
 
     # The curve is the share expected in a bar centred on each point, so it matches bars of any width.
     half = (edges[1] - edges[0]) / 2
-    grid = np.union1d(np.linspace(edges[0], edges[-1], CURVE_POINTS), null.locations)
+    locations = null.locations.clip(edges[0], edges[-1])
+    grid = np.union1d(np.linspace(edges[0], edges[-1], CURVE_POINTS), locations)
     curve = null.share_between(grid - half, grid + half)
     if len(null.locations):
         ax.plot(grid, curve, color=BLUE, linewidth=2 * zoom(ax), label="Fitted null")
-    peaks = np.interp(null.locations, grid, curve)
-    ax.vlines(null.locations, 0, peaks, color=BLUE, linewidth=1, linestyle=":")
+    peaks = np.interp(locations, grid, curve)
+    ax.vlines(locations, 0, peaks, color=BLUE, linewidth=1, linestyle=":")
     tallest = max(heights.max(), curve.max())
     if len(rivals):
         ax.vlines(rivals, 0, tallest, color=INK, linewidth=1, linestyle="--", label="Alternative")
@@ -131,14 +132,14 @@ def _draw_histogram(ax: Axes, values: Floats, null: Null, rivals: Floats, number
     if has_inset:
         ax.set_ylim(0, max(ax.get_ylim()[1], (under_inset + 0.1 * numbered * tallest) / bottom))
     if numbered:
-        add_tags(ax, dict(enumerate(np.c_[null.locations, peaks + 0.07 * tallest])))
+        add_tags(ax, dict(enumerate(np.c_[locations, peaks + 0.07 * tallest])))
 
 
 def _edges(values: Floats, null: Null) -> Floats:
     scale = float(np.median(null.scales))
-    if len(null.locations):
+    if len(locations := null.locations.clip(-FARTHEST, FARTHEST)):
         half = scale * _quantiles(null.law, np.array(SPANNED))
-        core = float(null.locations.min() - half), float(null.locations.max() + half)
+        core = float(locations.min() - half), float(locations.max() + half)
     else:
         core = tuple(np.quantile(values, [0.05, 0.95]))
     low, high = widened(*with_width(*core, values), values, REACH)
