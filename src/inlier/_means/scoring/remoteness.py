@@ -23,7 +23,7 @@ WEIGHTS = np.array([1 / 3, 2 / 3])
 # is a rough guess, and so is small; the second leaves room for a quarter of junk that was not flagged.
 CORE_SHARES = (0.6, 0.75)
 # The last step keeps the rows within this many deviations: more of them if the data are clean. Measured: at 2, junk
-# that makes up a tenth or a fifth gets back in, which costs 0.02 of AUC.
+# that makes up a tenth or a fifth gets back in, which costs 0.01 to 0.02 of AUC.
 CORE_DEVIATIONS = 1.0
 
 

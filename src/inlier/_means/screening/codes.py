@@ -19,7 +19,7 @@ WIDE_BASIS_SHARE = 1 / 16
 BASIS_ROWS, BASIS_STEPS = 2000, 2
 # Rows in files or on a cluster may outgrow memory, so their codes get a fifth of the 1 GB that such a fit may use.
 EXTERNAL_BYTES = 200_000_000
-# Fewer coordinates of long rows cannot tell near-copies from neighbours, and then none are kept.
+# With room for fewer coordinates than this, none are kept: the rows are then too many to find their neighbours in 1 GB.
 LEAST_USEFUL_WIDTH = 16
 # A row's step and residual, in float32.
 SCALE_BYTES = 8
