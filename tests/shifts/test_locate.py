@@ -2,6 +2,7 @@
 
 import pickle
 import tracemalloc
+import warnings
 
 import numpy as np
 import pytest
@@ -280,3 +281,25 @@ def test_interpolated_lfdr_against_the_formula(noise):
     y[:3] = np.nan, np.inf, -1e300
     result = inlier.locate(y, noise=noise)
     np.testing.assert_allclose(result.lfdr[:5000], result._evidence.lfdr(result.z[:5000]), rtol=1e-3)
+
+
+@pytest.mark.parametrize("wild", [-1e30, -1.7e308])
+def test_two_wild_values_among_five(wild):
+    with warnings.catch_warnings(action="ignore", category=inlier.InlierWarning):
+        assert -1.17 <= inlier.locate([0.4, 0.47, wild, -1.17, wild]).location <= 0.47
+
+
+@pytest.mark.parametrize("spread", [1, 4])
+def test_rounded_values_with_standard_errors(spread):
+    rng = np.random.default_rng(0)
+    se = rng.uniform(1, spread, 20_000)
+    y = 0.3 + se * rng.standard_normal(20_000) + 12 * (rng.random(20_000) < 0.2)
+    result = inlier.locate(np.round(y / 0.3) * 0.3, se=se)
+    assert (result.location, result.scale, result.share) == pytest.approx((0.3, 1, 0.8), abs=0.04)
+
+
+def test_rounding_coarser_than_some_standard_errors_is_a_doubt():
+    rng = np.random.default_rng(0)
+    se = rng.uniform(0.05, 3, 5000)
+    with pytest.warns(inlier.InlierWarning, match="rounded to 0.3"):
+        inlier.locate(np.round(se * rng.standard_normal(5000) / 0.3) * 0.3, se=se)

@@ -74,7 +74,8 @@ def _write_report(title: str, table: Table, fits: Sequence[Fit], file: BinaryIO)
 
     def section(fit: Fit) -> Section:
         carried = zip(table.carried.names, texts, strict=True)
-        return Section(fit.result, fit.heading, {name: Excerpts(cells, fit.positions) for name, cells in carried})
+        excerpts = {name: Excerpts(cells, fit.positions) for name, cells in carried}
+        return Section(fit.result, fit.heading, excerpts, positions=fit.positions)
 
     sections = [section(fit) for fit in fits if not fit.error]
     remarks = [(fit.heading, f"Not fitted: {fit.error}" if fit.error else fit.verdict) for fit in fits]

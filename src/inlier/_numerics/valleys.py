@@ -65,7 +65,7 @@ def overwhelming_cuts(radii: Floats) -> list[float]:
     A few hundred rows cannot show that a tail is light, so a gap among them must be enormous to prove anything.
     """
     n = len(radii)
-    if n < 4 or not 0 < (unit := np.median(radii)) < np.inf:
+    if n < 4 or not 0 < (unit := float(np.median(radii))) < np.inf:
         return []
     with np.errstate(over="ignore"):
         ordered = np.minimum(np.sort(np.abs(radii)).astype(np.float64) / unit, 1e100)

@@ -14,6 +14,8 @@ from inlier._types import Block, Floats, Indices
 
 # Empty bins kept beyond the outermost values, in scales: they show that no component lies there.
 MARGIN = 2.0
+# The multiples of this spread more evenly over a unit interval than random numbers do.
+GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ class _Windows(NamedTuple):
     centres: Floats
     bins_per_unit: Floats
     reaches: Indices
+    dithers: Floats
     starts: Indices
     spikes: Floats
     se_edges: Floats
@@ -82,12 +85,13 @@ def _windows_of(layouts: dict[int, Layout], bins_per_scale: int) -> _Windows:
     for column, layout in layouts.items():
         width, spikes = layout.bin_width(bins_per_scale), [*layout.spikes, *[np.nan] * most_spikes][:most_spikes]
         for centre, reach in zip(layout.centres, np.ceil(layout.reaches / width), strict=True):
-            table.append([column, centre, layout.se_unit / (width * layout.unit), reach, *spikes])
+            table.append([column, centre, layout.se_unit / (width * layout.unit), reach, layout.dither, *spikes])
     fields = np.array(table).T[:, :, None]
     reaches = fields[3].astype(np.intp)
     ends = np.cumsum(sizes := 2 * reaches + 4, axis=0)
     columns, se_edges = fields[0, :, 0].astype(np.intp), next(iter(layouts.values())).se_edges
-    return _Windows(columns, fields[1], fields[2], reaches, ends - sizes, fields[4:], se_edges, int(ends[-1, 0]))
+    starts, size = ends - sizes, int(ends[-1, 0])
+    return _Windows(columns, fields[1], fields[2], reaches, fields[4], starts, fields[5:], se_edges, size)
 
 
 def _tally(
@@ -100,6 +104,8 @@ def _tally(
     # Arithmetic is fastest along the longer side, which for a few columns takes a copy.
     values = np.ascontiguousarray(values) if xp is np and values.shape[0] < 16 else values
     bins = values - like(values, windows.centres)
+    if windows.dithers.any():
+        bins += like(values, windows.dithers * (np.arange(block.shape[0]) * GOLDEN_RATIO % 1 - 0.5))
     bins *= like(values, windows.bins_per_unit)
     if se is not None:
         bins /= like(values, se)

@@ -10,6 +10,8 @@ from inlier._types import Floats
 # In scales: how far bins reach beyond a dense region. Rows further off are plainly not part of it.
 REACH = 9.0
 MAX_REACH = 150.0
+# In median distances.
+WILD = 50
 # A scale fitted to coarse bins may be far too small. Zooming no more than this keeps some rows in view.
 MOST_ZOOM = 8.0
 # A region is dense if it holds its rows in no more than this many times the width that the densest needs.
@@ -30,6 +32,7 @@ class Layout:
         unit: A first guess at the noise's scale, for a row whose standard error is `se_unit`.
         spikes: Values that are repeated far more than chance allows, such as a placeholder 0. They are left out.
         step: The spacing of the lattice that the values were rounded to, or 0.
+        dither: That spacing, if bins cannot follow the lattice since each row has its own error; and `step` is then 0.
     """
 
     centres: Floats
@@ -39,6 +42,7 @@ class Layout:
     se_edges: Floats
     spikes: Floats
     step: float
+    dither: float = 0.0
 
     def bin_width(self, bins_per_scale: int) -> float:
         """In units. On a lattice it is an odd number of steps, so that every edge falls between two of its points."""
@@ -80,7 +84,7 @@ def lay_out(values: Floats, se: Floats | None, law: NoiseLaw, scale: float | Non
         unit = scale or _scale_near(np.abs(values - densest), law, min_share, step)
         if not unit:
             return None
-        centres, reaches = _regions(middles[widths <= DENSE * max(widths.min(), unit / 10)], densest, unit)
+        centres, reaches = _regions(middles[widths / DENSE <= max(widths.min(), unit / 10)], densest, unit)
         if step:
             centres = densest + step * np.round((centres - densest) / step)
         return Layout(centres, reaches, unit, se_unit, se_edges, spikes, step)
@@ -91,22 +95,26 @@ def lay_out(values: Floats, se: Floats | None, law: NoiseLaw, scale: float | Non
     precise = values[se <= np.quantile(se, min(max(0.25, 20 / len(se)), 1))]
     half = max(round(min_share * (len(precise) - 1)), min(1, len(precise) - 1))
     densest = float(precise[half // 2 + np.argmin(precise[half:] - precise[: len(precise) - half])])
-    unit = se_unit * (scale or _scale_near(np.abs(values - densest) / se, law, min_share, 0))
+    unit = se_unit * (scale or _scale_near(np.abs(values - densest) / se, law, min_share, step / se_unit))
     if not unit:
         return None
     centres, reaches = np.array([densest]), np.array([2 * REACH])
     if min_share < 0.5:
-        centres, reaches = _regions(middles[widths <= DENSE * max(widths.min(), unit / 10)], densest, unit)
+        centres, reaches = _regions(middles[widths / DENSE <= max(widths.min(), unit / 10)], densest, unit)
         # Precise rows are binned finely, so their bins must be many to span the same region.
         reaches = np.minimum(REACH + (reaches - REACH) * se_unit / least, MAX_REACH)
-    return Layout(centres, reaches, unit, se_unit, se_edges, spikes, 0)
+    return Layout(centres, reaches, unit, se_unit, se_edges, spikes, 0, step)
 
 
 def _scale_near(distances: Floats, law: NoiseLaw, min_share: float, step: float) -> float:
     """The scale if all the rows were good. Otherwise it is too large, by at most 1 / min_share."""
     share = max(0.8 * min_share, min(6 / len(distances), 0.8))
     rank = min(int(share * len(distances)), len(distances) - 1)
-    return (2 * float(np.partition(distances, rank)[rank]) + step) / central_width(law, share)
+    distance, median = np.partition(distances, ranks := [rank, len(distances) // 2])[ranks]
+    # A handful of rows is measured past its median, where the wild ones may begin.
+    return (2 * float(distance if not median or distance / WILD < median else median) + step) / central_width(
+        law, share
+    )
 
 
 def _regions(dense: Floats, densest: float, unit: float) -> tuple[Floats, Floats]:

@@ -17,6 +17,8 @@ from inlier._types import Block, Floats
 LEAST_VALUES = 3
 # A placeholder that holds more than this share of the rows is worth a word.
 NOTABLE_SPIKE = 0.2
+# So is rounding that is coarser than the noise of this share of the rows, which then look moved.
+FINE_SHARE = 0.02
 # Rows for the first look. Many columns make do with fewer, to keep it within so many values.
 SAMPLE_ROWS, LEAST_SAMPLE_ROWS, MOST_SAMPLED_VALUES = 20_000, 1000, 2**22
 # Measured: the fastest block for work on single values.
@@ -109,6 +111,8 @@ def look_at(sample: Sample, column: int, model: Model) -> Look:
     for spike in layout.spikes if layout else ():
         if (share := float(np.mean(values == spike))) > NOTABLE_SPIKE:
             doubts.append(f"About {share:.0%} of the values are exactly {spike:g}. They were left out of the fit.")
+    if layout and errors is not None and layout.dither > layout.unit / layout.se_unit * np.quantile(errors, FINE_SHARE):
+        doubts.append(f"The values are rounded to {layout.dither:.3g}, which is more than the noise of some rows.")
     median = float(values[len(values) // 2])
     share = float(np.count_nonzero(values == median) / len(values))
     return Look(layout, median, share, (float(values[0]), float(values[-1])), tuple(doubts))

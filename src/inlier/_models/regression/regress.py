@@ -73,7 +73,9 @@ def _fit(design: Design, model: Model, rng: np.random.Generator) -> tuple[Design
 def _result(given: Observations, design: Design, plane: Plane, model: Model, rng: np.random.Generator) -> RegressResult:
     coefs, intercepts = design.in_caller_units(np.vstack([plane.theta, plane.rivals]))
     mapping = design.to_caller / design.y_unit
-    errors = design.y_unit * np.sqrt(np.vecdot(mapping @ plane.covariance, mapping).clip(0))
+    sizes = np.abs(mapping).max(axis=1) + np.finfo(np.float64).tiny
+    mapping /= sizes[:, None]
+    errors = design.y_unit * sizes * np.sqrt(np.vecdot(mapping @ plane.covariance, mapping).clip(0))
     weights = design.for_all_rows(plane.weights, 0)
     with np.errstate(all="ignore"):
         fitted = given.X @ coefs[0] + intercepts[0]
