@@ -35,6 +35,7 @@ class Ellipsoid(NamedTuple):
         offsets -= centre
         left_out = float(reference.left_out[members].sum())
         ridge = RIDGE * (float((np.vecdot(offsets, offsets) + floor).sum()) + left_out)
+        transform: Floats
         if len(offsets) < len(centre):
             transform = _inverse_root(offsets @ offsets.T, ridge) @ offsets
         else:
