@@ -6,10 +6,17 @@ from benchmarks import machine
 from benchmarks.locations import suite as locations
 from benchmarks.means import suite as means
 from benchmarks.models import suite as models
+from benchmarks.scale import suite as scale
 from benchmarks.speed import suite as speed
 
 # A suite is a function that takes `quick` and yields the blocks of its report.
-SUITES = {"speed": speed.report, "means": means.report, "locations": locations.report, "models": models.report}
+SUITES = {
+    "speed": speed.report,
+    "scale": scale.report,
+    "means": means.report,
+    "locations": locations.report,
+    "models": models.report,
+}
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from inlier._checks import NOTABLE_SHARE, as_matrix, as_numbers, describe_non_finite, too_few_finite
 from inlier._errors import InputValueError
 from inlier._frames import column_label, in_fitted_order, labelled
+from inlier._rows import require_memory
 from inlier._sketch import Sketch, sketch_of_regression
 from inlier._text import brief_list
 from inlier._types import Floats, Mask, Names
@@ -25,6 +26,8 @@ LONGEST_ROW = 9.0
 REDUNDANT, ROUNDING_STEPS = 1e-13, 4
 # The normal equations take d^2 memory and n d^2 time.
 MAX_PREDICTORS = 5000
+# The table in standard units and the whitened one are held at once, in float64.
+COPIES = 2
 BLOCK_VALUES = 2**17
 
 
@@ -102,6 +105,7 @@ def design_of(given: Observations, min_share: float, rng: np.random.Generator) -
     n, d = predictors.shape
     if d > MAX_PREDICTORS:
         raise InputValueError(f"X has {d} columns, and the limit is {MAX_PREDICTORS}. Pass fewer predictors.")
+    require_memory(COPIES * 8 * n * (d + 1), f"A regression on {n:,} x {d:,}", "Pass fewer rows or predictors.")
     table = _transposed(predictors, response)
     finite = np.isfinite(table)
     usable, doubts = np.logical_and.reduce(finite), []

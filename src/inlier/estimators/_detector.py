@@ -27,7 +27,7 @@ class Detector(OutlierMixin, Estimator, ABC):
         return self._threshold.offset
 
     def score_samples(self, X: Table) -> Floats:
-        """Each row's normality: lower is more suspect, and a row that holds NaN or inf has -inf."""
+        """Each row's normality: lower is more suspect. A row that holds NaN or inf is lowest of all."""
         return -self._suspicion(self._checked(X))
 
     def decision_function(self, X: Table) -> Floats:
