@@ -63,18 +63,30 @@ def checked_by_sift(
     rows, sigma = rows.in_units(np.full(rows.d, unit)), sigma / unit
     tight: list[Group] = []
     outside = np.ones(rows.n, bool)
-    for group in sorted(groups, key=lambda group: -group.rows.sum()):
+    for group in sorted(groups, key=lambda group: -group.size):
         is_tight = outside[group.rows.argmax()] and group.sigma <= TIGHT * sigma * unit
         if is_tight and (not exact or _deviation(rows, group.rows, group.mean / unit, rng) <= TIGHT * sigma):
             tight.append(group)
             outside &= ~group.rows
 
+    def entry_near(mean: Floats) -> Group | None:
+        gaps = [np.linalg.norm(group.mean / unit - mean) for group in groups]
+        return groups[np.argmin(gaps)] if min(gaps, default=np.inf) <= SAME_MEAN * sigma / np.sqrt(min_share) else None
+
+    share = OUTSIDE * min_share
+    if outside.mean() >= share and not exact and (size := int(GROUP_SAMPLE_ROWS / share)) < rows.n:
+        drawn = rows.draw(size, rng)
+        sample = Rows.of(rows.take(drawn), rows.dimension)
+        # All the rows are searched only if the subsample shows a set that no entry stands for.
+        entries = [entry_near(mean) for mean, _ in _missed(sample, outside[drawn], share, sigma, rng)]
+        if all(entries):
+            return list(dict.fromkeys(filter(None, [*tight, *entries, *groups])))[:limit]
+
     added: list[Group] = []
     needed = list(tight)
-    for mean, members in _missed(rows, outside, OUTSIDE * min_share, sigma, exact, rng):
-        nearest = min(groups, key=lambda group: np.linalg.norm(group.mean / unit - mean), default=None)
-        if nearest and np.linalg.norm(nearest.mean / unit - mean) <= SAME_MEAN * sigma / np.sqrt(min_share):
-            needed.append(nearest)
+    for mean, members in _missed(rows, outside, share, sigma, rng):
+        if entry := entry_near(mean):
+            needed.append(entry)
         else:
             # Groups are nested or disjoint, so the new one keeps only its rows in one of the others, or in none.
             labels = nest(groups, rows.n)[0] + 1
@@ -88,20 +100,11 @@ def _deviation(rows: Rows, members: Mask, mean: Floats, rng: np.random.Generator
 
 
 def _missed(
-    rows: Rows, outside: Mask, share: float, sigma: float, exact: bool, rng: np.random.Generator
+    rows: Rows, outside: Mask, share: float, sigma: float, rng: np.random.Generator
 ) -> Iterator[tuple[Floats, Mask]]:
     """Means and rows of the sets that SIFT finds among the `outside` rows."""
     if outside.mean() < share:
         return
-    size = int(GROUP_SAMPLE_ROWS / share)
-    if not exact and size < rows.n:
-        drawn = rows.draw(size, rng)
-        sample = Rows.of(rows.take(drawn[outside[drawn]]), rows.dimension)
-        # A subsample may propose, but all rows confirm.
-        if not any(
-            any(_disjoint(island)) for island in sift(sample, np.ones(sample.n, bool), share * size, sigma, rng)
-        ):
-            return
     for island in sift(rows, outside, share * rows.n, sigma, rng):
         for offset, members in _disjoint(island):
             yield island.point(offset), _mask(island.positions[members], rows.n)

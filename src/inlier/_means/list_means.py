@@ -65,15 +65,15 @@ def _list_means(
         if sigma and (tightest := min(group.sigma for group in rival_groups(groups))) > TIGHT * sigma:
             doubts.append(f"sigma={sigma:g} looks too small: the tightest group has {tightest:.3g}.")
         groups = checked_by_sift(rows, groups, min_share, scale, exact=sigma is not None, rng=rng)
-        if (largest := max(group.rows.mean() for group in groups)) < SHORTFALL * min_share:
+        if (largest := max(group.size for group in groups) / rows.n) < SHORTFALL * min_share:
             doubts.append(f"No group holds min_share={min_share:g} of the rows: the largest has {largest:.1%}.")
 
-    groups.sort(key=lambda group: -group.rows.sum())
+    groups.sort(key=lambda group: -group.size)
     labels, parents = nest(groups, rows.n)
     means = np.array([group.mean for group in groups])
     return ListMeansResult(
         means=lift(means),
-        shares=np.array([group.rows.mean() for group in groups]),
+        shares=np.array([group.size for group in groups]) / rows.n,
         sigmas=np.array([group.sigma for group in groups]),
         parents=parents,
         labels=labels,

@@ -72,9 +72,9 @@ def weigh_columns(sample: Floats, share: float, max_ratio: float) -> Columns:
 
 def safe_unit(scale: float) -> float:
     """A power of two, so that dividing by it is exact, which brings `scale` into a safe range."""
-    return (
-        1.0 if SAFE_SCALES[0] < scale < SAFE_SCALES[1] else float(2 ** np.clip(np.round(np.log2(scale)), -1022, 1023))
-    )
+    if SAFE_SCALES[0] < scale < SAFE_SCALES[1]:
+        return 1.0
+    return float(2 ** np.clip(np.round(np.log2(scale)), -1022, 1023))
 
 
 def _narrowest_window(values: Floats, share: float) -> Floats:

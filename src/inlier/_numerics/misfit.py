@@ -25,7 +25,8 @@ def lumpiness(values: Floats, noise: float) -> float:
     3 + 1.5 skew^2. Two points lie far below both, on 1 + skew^2. Noise adds only to the second cumulant.
     """
     parts = values[: len(values) // JACKKNIFE_PARTS * JACKKNIFE_PARTS].reshape(-1, JACKKNIFE_PARTS)
-    sums = np.array([(parts**power).mean(axis=0) for power in (1, 2, 3, 4)])
+    squares = np.square(parts)
+    sums = np.array([power.mean(axis=0) for power in (parts, squares, squares * parts, np.square(squares))])
     m1, m2, m3, m4 = (sums.sum(axis=1, keepdims=True) - sums) / (JACKKNIFE_PARTS - 1)
     second = m2 - m1**2
     third = m3 - 3 * m1 * m2 + 2 * m1**3

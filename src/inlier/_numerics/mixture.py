@@ -4,11 +4,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from inlier._rows import map_in_threads, spans_of
 from inlier._types import Floats
 
 MAX_STEPS = 60
 # In log-likelihood over all rows, where 0.5 is one standard error of one parameter.
 CONVERGED = 0.005
+# Rows that are weighed at a time, so that they stay in cache.
+SPAN_ROWS = 2**14
 
 
 class Mixture(NamedTuple):
@@ -27,15 +30,24 @@ class Mixture(NamedTuple):
         variances = (weights @ squared / masses - np.vecdot(means, means)) / dimension
         return cls(masses / masses.sum(), means, np.maximum(variances, 1e-4 * variances.max()), dimension)
 
-    def posterior(self, coordinates: Floats, squared: Floats) -> tuple[Floats, float]:
+    def posterior(self, coordinates: Floats, squared: Floats, out: Floats | None = None) -> tuple[Floats, float]:
         """Each component's weight on each row, and the log-likelihood up to a constant."""
-        density = 2 * self.means @ coordinates - squared - np.vecdot(self.means, self.means)[:, None]
-        density /= 2 * self.variances[:, None]
-        density += (np.log(self.shares) - self.dimension / 2 * np.log(self.variances))[:, None]
-        peak = density.max(axis=0)
-        weights = np.exp(np.maximum(density - peak, -60))
-        total = weights.sum(axis=0)
-        return weights / total, float(np.sum(peak + np.log(total)))
+        weights = np.empty((len(self.shares), len(squared))) if out is None else out
+        pulls, falls = self.means / self.variances[:, None], 0.5 / self.variances[:, None]
+        offsets = (np.log(self.shares) - self.dimension / 2 * np.log(self.variances))[:, None]
+        offsets -= np.vecdot(pulls, self.means)[:, None] / 2
+
+        def weigh(span: slice) -> float:
+            density = np.dot(pulls, coordinates[:, span])
+            density -= falls * squared[span]
+            density += offsets
+            density -= (peak := density.max(axis=0))
+            np.exp(np.maximum(density, -60, out=density), out=density)
+            np.divide(density, total := density.sum(axis=0), out=weights[:, span])
+            return float(np.sum(peak + np.log(total)))
+
+        spans = spans_of(len(squared), SPAN_ROWS)
+        return weights, sum(map_in_threads(weigh, spans, len(spans)))
 
 
 class Fit(NamedTuple):
@@ -45,11 +57,11 @@ class Fit(NamedTuple):
 
 
 def fit_mixture(weights: Floats, coordinates: Floats, squared: Floats, dimension: int) -> Fit:
-    """EM from the starting `weights`, of shape (components, n)."""
+    """EM from the starting `weights`, of shape (components, n), which it overwrites."""
     reached = -np.inf
     for _ in range(MAX_STEPS):
         mixture = Mixture.of(weights, coordinates, squared, dimension)
-        weights, likelihood = mixture.posterior(coordinates, squared)
+        weights, likelihood = mixture.posterior(coordinates, squared, out=weights)
         if likelihood - reached < CONVERGED:
             break
         reached = likelihood

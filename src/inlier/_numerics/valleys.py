@@ -7,6 +7,7 @@ The good values may be skewed or heavy-tailed, so distance from the centre prove
 - a *gap*: the space between two neighbouring values is far wider than the spaces just inside it predict.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 import numpy as np
@@ -29,6 +30,8 @@ FALSE_GAP_RATE = 0.002
 MIN_GAP = 1.0
 # A gap that holds back more values than this is a valley too.
 MAX_GAP_VALUES = 200
+# So many evenly spaced quantiles place the bulk as well as all the values would.
+BULK_VALUES = 2**16
 # A row is overwhelming if it alone moves the mean by this many of the other rows' standard errors.
 OVERWHELMING_ERRORS = 2.0
 
@@ -41,17 +44,21 @@ def upper_cuts(
     Only values above `beyond` are looked at as outliers. If the values are distances in `dimension` dimensions, the
     bulk counts as no narrower than a Gaussian's would be: folding a skewed law about its mean makes a spike that is.
     """
-    ordered = np.sort(values).astype(np.float64)
+    # Searching by bisection spares NumPy from converting every float32 value for each comparison with a float64.
+    ordered = np.sort(values)
     while len(ordered) > 3:
-        centre, deviation = _bulk(ordered)
+        centre, deviation = _bulk(ordered[:: len(ordered) // BULK_VALUES + 1].astype(np.float64))
         deviation = max(deviation, centre / np.sqrt(2 * dimension), 0)
         if not deviation > 0:
             return
+        first = max(
+            bisect_left(ordered, centre), bisect_left(ordered, np.float64(beyond)) - MAX_GAP_VALUES - HILL_SPACINGS
+        )
         with np.errstate(over="ignore"):
-            offsets = np.minimum((ordered[np.searchsorted(ordered, centre) :] - centre) / deviation, 1e100)
+            offsets = np.minimum((ordered[first:] - centre) / deviation, 1e100)
         least = (beyond - centre) / deviation
         cut = centre + deviation * min(_valley(offsets, len(ordered), least), _gap(offsets, least))
-        kept = int(np.searchsorted(ordered, cut, side="right"))
+        kept = bisect_right(ordered, cut)
         if kept == len(ordered):
             return
         ordered = ordered[:kept]

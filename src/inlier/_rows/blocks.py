@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 from inlier._types import Block, Indices
 
+# Measured: a loop along a row this short costs more to start than to run, so such blocks are worked on by columns.
+NARROW_COLUMNS = 8
+
 
 class Partial(NamedTuple):
     """One block's results: `totals` are added over blocks, and `per_row` are joined along their last axis."""

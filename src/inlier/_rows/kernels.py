@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from inlier._rows.blocks import Partial, like, namespace_of, to_numpy
+from inlier._rows.blocks import NARROW_COLUMNS, Partial, like, namespace_of, to_numpy
 from inlier._types import Block, Floats, Indices
 
 
@@ -30,8 +30,7 @@ Rule = Callable[[Floats], tuple[Floats, Partial]]
 
 
 def weighted_sums(block: Block, weights: Floats, *, origin: Floats) -> Partial:
-    centred, kept = _weighted_rows(block, weights, origin)
-    return Partial([to_numpy(like(block, kept) @ centred)])
+    return Partial([_sums_of(block - like(block, origin), weights)])
 
 
 def second_moments(block: Block, weights: Floats, *, origin: Floats, vectors: Floats | None) -> Partial:
@@ -64,11 +63,7 @@ def assigned_sums(block: Block, *, frames: Sequence[Frame], rule: Rule) -> Parti
     weights, results = rule(squared)
     sums = np.empty((len(weights), block.shape[1]))
     for frame, rows in zip(frames, centred, strict=True):
-        part = to_numpy(like(block, weights[frame.members]) @ rows)
-        if not np.isfinite(part).all():
-            rows, kept = _weighted_rows(block, weights[frame.members], frame.origin)
-            part = to_numpy(like(block, kept) @ rows)
-        sums[frame.members] = part
+        sums[frame.members] = _sums_of(rows, weights[frame.members] if len(frames) > 1 else weights)
     return Partial([sums, weights.sum(axis=1, dtype=np.float64), *results.totals], results.per_row)
 
 
@@ -88,27 +83,39 @@ def column_gram(block: Block, *, origin_row: int, unit: float, is_promoted: bool
 
 
 def column_combinations(block: Block, *, origin_row: int, weights: Floats) -> Floats:
-    centred, kept = _weighted_rows(block, weights, to_numpy(block[origin_row, :]))
-    return to_numpy(like(block, kept) @ centred).astype(np.float64) + to_numpy(block[origin_row, :])
+    return _sums_of(block - block[origin_row, :], weights).astype(np.float64) + to_numpy(block[origin_row, :])
 
 
 def rescaled(block: Block, factors: Floats) -> Block:
     return block * like(block, factors)
 
 
+def _sums_of(centred: Block, weights: Floats) -> Floats:
+    """Rows of zero weight are dropped only if they spoil the sums, since that costs more than the product."""
+    sums = to_numpy(like(centred, weights) @ centred)
+    if np.isfinite(sums).all():
+        return sums
+    rows, kept = _weighted_rows(centred, weights, np.zeros(centred.shape[1]))
+    return to_numpy(like(rows, kept) @ rows)
+
+
 def _weighted_rows(block: Block, weights: Floats, origin: Floats) -> tuple[Block, Floats]:
     """Centred rows without those of zero weight, since zero times inf is NaN."""
-    used = np.logical_or.reduce(np.atleast_2d(weights) != 0)
-    if used.all():
+    xp, used = namespace_of(block), np.flatnonzero(np.logical_or.reduce(np.atleast_2d(weights) != 0))
+    if len(used) == block.shape[0]:
         return block - like(block, origin), weights
-    centred = block[like(block, used, namespace_of(block).bool)]
+    positions = like(block, used, xp.int64)
+    is_narrow = block.shape[1] <= NARROW_COLUMNS
+    centred = xp.take(block.T, positions, axis=1).T if is_narrow else xp.take(block, positions, axis=0)
     centred -= like(block, origin)
-    return centred, weights[..., used]
+    return centred, weights.take(used, axis=-1)
 
 
 def _radii_and_projections(centred: Block, vectors: Floats) -> tuple[Floats, Floats]:
-    xp = namespace_of(centred)
-    return to_numpy(xp.vecdot(centred, centred)), to_numpy(like(centred, vectors) @ centred.T)
+    xp, d, factors = namespace_of(centred), centred.shape[1], like(centred, vectors)
+    radii = xp.sum(centred * centred, axis=1) if d <= NARROW_COLUMNS else xp.vecdot(centred, centred)
+    # NumPy multiplies matrices over a single column without BLAS, and ten times as slowly.
+    return to_numpy(radii), to_numpy(factors * centred.T if d == 1 else factors @ centred.T)
 
 
 def _squared_distances(block: Block, frames: Sequence[Frame]) -> tuple[Floats, list[Block]]:

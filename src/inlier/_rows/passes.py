@@ -111,7 +111,7 @@ class Rows:
         """The weighted mean, or one for each row of `weights`. `near` is any point among the weighted rows."""
         origin = self._representable(near)
         (sums,), _ = self.scan(partial(kernels.weighted_sums, origin=origin), weights)
-        return origin + sums / weights.sum(axis=-1, keepdims=True)
+        return origin + sums / weights.sum(axis=-1, keepdims=True, dtype=np.float64)
 
     def covariance(self, weights: Floats, mean: Floats, times: Floats | None = None) -> Floats:
         """The weighted covariance about its `mean`, or its product with each row of `times` with no d x d matrix."""

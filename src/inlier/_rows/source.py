@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inlier._progress import with_progress
-from inlier._rows.blocks import Kernel, Partial, like, merged, namespace_of, to_numpy
+from inlier._rows.blocks import NARROW_COLUMNS, Kernel, Partial, like, merged, namespace_of, to_numpy
 from inlier._rows.threads import map_in_threads
 from inlier._types import Block, Floats, Indices
 
@@ -97,7 +97,7 @@ class ArraySource:
         return working_type(self._array.dtype)
 
     def _converted(self, block: Block) -> Block:
-        return block.astype(self.dtype, copy=False)
+        return block.astype(self.dtype, "F" if block.shape[1] <= NARROW_COLUMNS else "K", copy=False)
 
     def _map(self, work: Callable[[slice], T], spans: list[slice]) -> Iterator[T]:
         return map_in_threads(work, spans, len(spans))

@@ -71,7 +71,7 @@ def _grow_clouds(coordinates: Floats, noise: Floats) -> _Fit:
         for host in {0, int(fit.clouds.spreads.max(axis=1).argmax())}:
             held, offsets = fit.weights[host], coordinates - fit.clouds.means[host, :, None]
             along = top_of_matrix(offsets * held @ offsets.T, 1).directions[0] @ offsets
-            side = along * np.copysign(1, held @ along**3) > 0.5 * np.sqrt(noise)
+            side = along * np.copysign(1, held * along @ np.square(along)) > 0.5 * np.sqrt(noise)
             start = np.vstack([fit.weights, held * side])
             start[host] *= ~side
             trials.append(_fit(start[np.argsort(-start.sum(axis=1))], coordinates, noise, may_spread=True))

@@ -57,8 +57,11 @@ class Cells:
     def log_density(self, squared: Floats) -> Floats:
         """Each cell's weighted log-density at the squared distances (k, n)."""
         density = self.law.log_density(squared, np.log(self.counts))
-        np.putmask(density, squared > np.square(self.reach)[:, None], -np.inf)
-        return density
+        # Assigning through a mask would branch on every value, which takes longer than all the rest.
+        with np.errstate(all="ignore"):
+            room = np.square(self.reach).astype(squared.dtype)[:, None] - squared
+            room *= np.inf
+        return np.fmin(density, room, out=density)
 
     def posterior(self, squared: Floats) -> Floats:
         """Each cell's weight on each row, in float32. A row beyond every cell's reach has none."""

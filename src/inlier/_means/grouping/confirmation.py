@@ -86,9 +86,12 @@ def _combine(centres: Floats, masses: Floats, membership: Floats) -> Floats:
 
 def _share(squared: Floats, cells: Cells, membership: Floats) -> tuple[Floats, Partial]:
     weights = cells.posterior(squared)
-    labels = np.where(weights.any(axis=0), weights.argmax(axis=0), -1).astype(np.int16)
+    # NumPy's argmax across rows is ten times as slow as its max.
+    best, numbers = weights.max(axis=0), np.arange(1, len(weights) + 1, dtype=np.int16)[:, None]
+    labels = ((weights == best) * numbers).max(axis=0) * (best > 0) - 1
     in_group = membership.astype(weights.dtype) @ weights
     # Where junk comes up to a cell's fence, its far rows are as likely junk as tail, and add more noise than signal.
     hemmed = np.flatnonzero(cells.reach >= cells.fences)
-    weights[hemmed] /= np.maximum(squared[hemmed] / np.square(FULL_WEIGHT * cells.radii[hemmed, None]), 1)
+    limits = np.square(FULL_WEIGHT * cells.radii[hemmed, None]).astype(squared.dtype)
+    weights[hemmed] /= np.maximum(squared[hemmed] / limits, 1).astype(weights.dtype, copy=False)
     return weights, Partial([np.vecdot(in_group, 1 - in_group)], [labels])

@@ -78,7 +78,7 @@ def _has_gaussian_moments(squared: Floats, along: Floats, across: float, d: int)
     # Mardia's kurtosis, and the skew along the top direction, in standard errors under a Gaussian.
     radial_variance = squared.var() / (2 * d * variance**2)
     kurtosis = (radial_variance - 1) / np.sqrt(2 * (d + 2) / (d * n)) * (not HOLLOW < radial_variance < 1)
-    skew = np.mean(along**3) / top_variance**1.5 / np.sqrt(6 / n)
+    skew = np.mean(along * np.square(along)) / top_variance**1.5 / np.sqrt(6 / n)
     # The separation of a Gaussian's halves has a standard error of 2 / sqrt(n), by simulation.
     bimodality = (across - GAUSSIAN_HALVES) / (2 / np.sqrt(n))
     return max(abs(kurtosis), abs(skew), bimodality) <= BALL_TOLERANCE

@@ -1,6 +1,7 @@
 """The whole of `list_means`'s refinement: a subsample proposes groups, and all rows confirm them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -42,6 +43,10 @@ class Group:
     mean: Floats
     rows: Mask
     sigma: float
+
+    @cached_property
+    def size(self) -> int:
+        return int(np.count_nonzero(self.rows))
 
 
 def check_least_share(min_share: float) -> None:
@@ -87,7 +92,7 @@ def find_groups(rows: Rows, min_share: float, rng: np.random.Generator) -> list[
 def nest(groups: list[Group], n: int) -> tuple[Indices, Indices]:
     """Each row's smallest group and each group's parent, or -1."""
     labels, parents = np.full(n, -1, np.intp), np.full(len(groups), -1, np.intp)
-    for position in sorted(range(len(groups)), key=lambda position: -groups[position].rows.sum()):
+    for position in sorted(range(len(groups)), key=lambda position: -groups[position].size):
         members = groups[position].rows
         parents[position] = labels[members.argmax()] if members.any() else -1
         labels[members] = position
@@ -97,7 +102,7 @@ def nest(groups: list[Group], n: int) -> tuple[Indices, Indices]:
 def rival_groups(groups: list[Group]) -> list[Group]:
     """Disjoint groups, largest first. A group far wider than one inside it is taken for that one plus junk."""
     rivals: list[Group] = []
-    for group in sorted(groups, key=lambda group: -group.rows.sum()):
+    for group in sorted(groups, key=lambda group: -group.size):
         inner = (other for other in groups if other is not group and not (other.rows & ~group.rows).any())
         is_whole = not any(0 < WIDER * other.sigma < group.sigma for other in inner)
         if is_whole and not any((rival.rows & group.rows).any() for rival in rivals):

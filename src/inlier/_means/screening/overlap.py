@@ -56,28 +56,31 @@ def resolve_overlap(rows: Rows, eligible: Mask, core: Core, rng: np.random.Gener
         return None
 
     def measure(centre: Floats, basis: Floats) -> list[Floats]:
-        return [part[..., eligible].astype(np.float64) for part in rows.measure(centre, basis, lambda r, p: [p, r])]
+        parts = rows.measure(centre, basis, lambda radii, offsets: [offsets, radii])
+        return [part.take(pool, axis=-1).astype(np.float64, copy=False) for part in parts]
 
-    centre = core.centre
+    centre, pool = core.centre, np.flatnonzero(eligible)
     coordinates, squared = measure(centre, spikes)
-    chosen = rng.permutation(len(squared))[:SEARCH_ROWS]
+    chosen = rng.choice(len(pool), min(SEARCH_ROWS, len(pool)), replace=False)
     if (mixture := _fit_balls(coordinates[:, chosen], squared[chosen], d, LUMPY_PROOF)) is None:
         return None
     if not fits_well(mixture, coordinates[:, chosen[:FIT_ROWS]], squared[chosen[:FIT_ROWS]]):
         return None
     weights = mixture.posterior(coordinates, squared)[0]
-    on_all = np.zeros((len(weights), rows.n))
-    on_all[:, eligible] = weights
+    on_all = np.zeros((len(weights), rows.n), rows.source.dtype)
     # The subsample's directions are a little off. Each step corrects them, as a power step does, in two passes.
     for _ in range(int(min(MAX_STEPS, rows.passes_left / 2))):
+        for whole, part in zip(on_all, weights, strict=True):
+            whole[pool] = part
         means = rows.mean(on_all, centre)
         moved, centre = np.linalg.norm(means[0] - centre), means[0]
         if moved < SETTLED * np.sqrt(mixture.variances[0] * d / weights[0].sum()):
             break
         coordinates, squared = measure(centre, np.linalg.qr((means[1:] - centre).T)[0].T)
         mixture, weights, _ = fit_mixture(weights, coordinates, squared, d)
-        on_all[:, eligible] = weights
-    return Overlap(on_all[0], float(np.sqrt(mixture.variances[0])))
+    chances = np.zeros(rows.n)
+    chances[pool] = weights[0]
+    return Overlap(chances, float(np.sqrt(mixture.variances[0])))
 
 
 def _spikes_over_noise(shape: Shape, dimension: int, n: int) -> Floats | None:
@@ -129,6 +132,6 @@ def _starts(weights: Floats, coordinates: Floats) -> Iterator[Floats]:
     whitening = (axes / np.sqrt(np.maximum(variances, 1e-9 * coordinates.var()))).T
     for direction in [axes[:, -1], *(telling_directions(whitening @ (own - centre))[:1] @ whitening)]:
         values = direction @ (coordinates - centre)
-        values *= np.copysign(1, weights[0] @ values**3)
+        values *= np.copysign(1, weights[0] * values @ np.square(values))
         side = values > np.sqrt(np.average(values**2, weights=weights[0]))
         yield np.vstack([weights[0] * ~side, weights[1:], weights[0] * side])

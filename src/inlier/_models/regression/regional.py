@@ -41,7 +41,7 @@ def regional_fit(design: Design, plane: Plane, tightest: Floats, model: Model, r
     restraints = restraint(Z)
     offsets = ((y - plane.theta @ Z) / (plane.scale * gaussian_width(model.law))).clip(-8, 8)
     nearness = np.exp(-np.square(offsets) / 8)
-    signals = np.array([offsets * nearness, nearness, offsets * (nearness - 2 * nearness**4)])
+    signals = np.array([offsets * nearness, nearness, offsets * (nearness - 2 * np.square(np.square(nearness)))])
     if (index := strongest_dependence(design, Z, restraints, plane.theta, signals)) is None:
         return plane
 

@@ -71,7 +71,7 @@ def find_cloud(points: Floats, along: Floats, least: int) -> Split | None:
     along = along[evidence_of(np.sort(along, axis=1), k) > NOTABLE]
     if _roughness(radii, along, k) < ROUGH:
         return None
-    tails = [radii, -radii, *(values * np.copysign(1, np.sum(values**3)) for values in along[:1])]
+    tails = [radii, -radii, *(values * np.copysign(1, values @ np.square(values)) for values in along[:1])]
     starts = [(tail <= np.quantile(tail, 1 - STARTING_SHARE)).astype(points.dtype) for tail in tails]
     weights = max((_fit(points, start, TRIAL_STEPS) for start in starts), key=lambda fit: fit[1])[0]
     weights, likelihood = _fit(points, weights, MAX_STEPS)

@@ -76,7 +76,7 @@ def _first_split(coordinates: Floats, kept: Mask, axis: int) -> Floats:
     weights = labels == found[counts > len(coordinates) + 2][:, None]
     if len(weights) < 2:
         values = coordinates[axis] - coordinates[axis].mean()
-        tail = values * np.copysign(1, np.sum(values**3)) > values.std() / 2
+        tail = values * np.copysign(1, values @ np.square(values)) > values.std() / 2
         weights = np.array([~tail, tail])
     return (weights | (~weights.any(axis=0) & (np.arange(len(weights)) == 0)[:, None])).astype(np.float64)
 
