@@ -70,8 +70,12 @@ def self_selected(n: int, d: int, is_hostile: bool, rng: np.random.Generator) ->
 
 
 def _planes(n: int, d: int, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Predictors, planes whose slopes lie evenly round a circle of radius 10, and each row's height on each."""
+    """Predictors, planes whose slopes lie evenly round a circle of radius 10, and each row's height on each.
+
+    The planes touch one paraboloid, so that each is the highest somewhere even with a single predictor.
+    """
     X, angles = rng.standard_normal((n, d)), 0.3 + 2 * np.pi * np.arange(count) / count
-    axes = np.linalg.qr(rng.standard_normal((max(d, 2), 2)))[0].T[:, :d]
-    slopes = 10 * np.c_[np.cos(angles), np.sin(angles)] @ axes
-    return X, np.c_[slopes, np.zeros(count)], X @ slopes.T
+    axes = np.linalg.qr(rng.standard_normal((d, 2)))[0].T
+    slopes = 10 * np.c_[np.cos(angles), np.sin(angles)][:, :d] @ axes
+    intercepts = 5 - np.vecdot(slopes, slopes) / 20
+    return X, np.c_[slopes, intercepts], X @ slopes.T + intercepts

@@ -11,7 +11,7 @@ from inlier._cli import per_row
 from inlier._cli.command import Command
 from inlier._cli.fitting import Fit
 from inlier._io import Table
-from inlier._rows.source import spans_of
+from inlier._rows import spans_of
 from inlier._shifts.noise import LAWS, NoiseLaw
 
 # The most that are Python objects at once. A wide answer has millions.

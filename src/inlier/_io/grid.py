@@ -16,7 +16,7 @@ from inlier._io.choice import LONG_ID_DIGITS, Choice, Column, Selection, is_id_n
 from inlier._io.footer import find_footer, note_unlabelled_total
 from inlier._io.layout import Layout, Row
 from inlier._io.table import Table, note_missing
-from inlier._rows.source import spans_of
+from inlier._rows import spans_of
 from inlier._types import Floats, Indices
 
 _BLOCK_CELLS = 200_000  # The most that are held as Python strings at once.

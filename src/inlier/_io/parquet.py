@@ -19,8 +19,7 @@ from inlier._io.names import tidy
 from inlier._io.parquet_file import MOST_OPEN_FIELDS, ParquetFile
 from inlier._io.shards import Matrix, working_dtype
 from inlier._io.table import CARRIED_ROWS, Batches, Table, note_missing
-from inlier._rows import Rows
-from inlier._rows.source import spans_of
+from inlier._rows import Rows, spans_of
 from inlier._rows.stream import Part
 from inlier._text import brief_list
 from inlier._types import Floats, Indices

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from inlier._errors import InputValueError
 from inlier._io.failures import blaming
 from inlier._io.stamp import Stamp
-from inlier._rows.source import spans_of
+from inlier._rows import spans_of
 
 # Without a buffer, Arrow reads all of a column's row group at once, and that may be the whole file.
 _BUFFER_BYTES = 2**16

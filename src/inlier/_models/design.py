@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from inlier._checks import NOTABLE_SHARE, as_matrix, as_numbers, describe_non_finite, too_few_finite
 from inlier._errors import InputValueError
 from inlier._frames import column_label, in_fitted_order, labelled
-from inlier._rows import require_memory
+from inlier._models.normal_equations import block_rows
+from inlier._rows import for_spans, require_memory, sum_over_spans
 from inlier._sketch import Sketch, sketch_of_regression
 from inlier._text import brief_list
 from inlier._types import Floats, Mask, Names
@@ -26,9 +27,8 @@ LONGEST_ROW = 9.0
 REDUNDANT, ROUNDING_STEPS = 1e-13, 4
 # The normal equations take d^2 memory and n d^2 time.
 MAX_PREDICTORS = 5000
-# The table in standard units and the whitened one are held at once, in float64.
+# A fit holds the table in float64, and at times as much again.
 COPIES = 2
-BLOCK_VALUES = 2**17
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,8 @@ class Design:
 
     def for_all_rows(self, values: NDArray[Any], fill: float) -> NDArray[Any]:
         """Per-row `values` of the usable rows, with `fill` for the others."""
+        if len(values) == len(self.usable):
+            return values
         whole = np.full(len(self.usable), fill, values.dtype)
         whole[self.usable] = values
         return whole
@@ -106,22 +108,22 @@ def design_of(given: Observations, min_share: float, rng: np.random.Generator) -
     if d > MAX_PREDICTORS:
         raise InputValueError(f"X has {d} columns, and the limit is {MAX_PREDICTORS}. Pass fewer predictors.")
     require_memory(COPIES * 8 * n * (d + 1), f"A regression on {n:,} x {d:,}", "Pass fewer rows or predictors.")
-    table = _transposed(predictors, response)
-    finite = np.isfinite(table)
-    usable, doubts = np.logical_and.reduce(finite), []
+    whole, usable = _transposed(predictors, response)
+    doubts = []
     if not usable.all():
-        counts, labels = n - np.count_nonzero(finite, axis=1), (*(columns or map(str, range(d))), target)
+        counts = n - np.count_nonzero(np.isfinite(whole[1:]), axis=1)
+        labels = (*(columns or map(str, range(d))), target)
         if np.count_nonzero(usable) < min_share * n:
             raise too_few_finite(~usable, counts, min_share, "X and y", labels)
         if np.count_nonzero(~usable) > max(NOTABLE_SHARE * n, 1):
             doubts.append(f"{describe_non_finite(~usable, counts, 'X and y', labels)}. They were counted as bad.")
-        table = np.compress(usable, table, axis=1)
+        whole = np.compress(usable, whole, axis=1)
 
-    centres, units = _standardise(table, rng)
-    is_near = np.maximum(table[:d].max(axis=0), -table[:d].min(axis=0)) < FARTHEST_PREDICTOR
-    if not is_near.all():
-        usable[usable] = is_near
-        table = np.compress(is_near, table, axis=1)
+    centres, units = _standardise(whole[1:], rng)
+    if max(whole[:-1].max(), -whole[:-1].min()) >= FARTHEST_PREDICTOR:
+        usable[usable] = is_near = np.maximum(whole[:-1].max(axis=0), -whole[:-1].min(axis=0)) < FARTHEST_PREDICTOR
+        whole = np.compress(is_near, whole, axis=1)
+    table = whole[1:]
     if table.shape[1] < d + 2:
         raise InputValueError(
             f"X and y have {table.shape[1]} usable rows, and the least is {d + 2}: two more than there are predictors. "
@@ -136,10 +138,9 @@ def design_of(given: Observations, min_share: float, rng: np.random.Generator) -
             f"Constant or collinear with earlier columns, and so given the coefficient 0: column {names}. Predictions "
             "are not affected."
         )
-    Z = np.empty((len(whitening) + 1, table.shape[1]))
-    Z[0] = 1
-    np.matmul(whitening, table[:d], out=Z[1:])
-    responses = table[d].clip(-FARTHEST_RESPONSE, FARTHEST_RESPONSE)
+    Z = whole[: len(whitening) + 1]
+    for_spans(lambda span: np.copyto(Z[1:, span], np.dot(whitening, table[:d, span])), Z.shape[1], block_rows(d))
+    responses = table[d].clip(-FARTHEST_RESPONSE, FARTHEST_RESPONSE, out=table[d])
     # The input's own rounding adds up at random. That of the arithmetic here need not.
     used = np.append(is_used, True)
     rounding = max(float(np.linalg.norm(steps[used])), ROUNDING_STEPS * _precision(table) * float(sizes[used].sum()))
@@ -173,14 +174,17 @@ def _as_response(y: ArrayLike) -> NDArray[Any]:
     return response.reshape(-1)
 
 
-def _transposed(predictors: NDArray[Any], response: NDArray[Any]) -> Floats:
-    """The columns as contiguous rows, with y last. Copying in blocks that fit the cache is three times as fast."""
+def _transposed(predictors: NDArray[Any], response: NDArray[Any]) -> tuple[Floats, Mask]:
+    """A row of ones, the columns as contiguous rows, and y; and which observations are finite."""
     n, d = predictors.shape
-    table, step = np.empty((d + 1, n)), max(BLOCK_VALUES // d, 64)
-    for start in range(0, n, step):
-        table[:d, start : start + step] = predictors[start : start + step].T
-    table[d] = response
-    return table
+    table, is_finite = np.empty((d + 2, n)), np.empty(n, bool)
+
+    def copy(span: slice) -> None:
+        table[0, span], table[1:-1, span], table[-1, span] = 1, predictors[span].T, response[span]
+        is_finite[span] = np.isfinite(table[1:, span]).all(axis=0)
+
+    for_spans(copy, n, block_rows(d))
+    return table, is_finite
 
 
 def _standardise(table: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
@@ -201,14 +205,7 @@ def _standardise(table: Floats, rng: np.random.Generator) -> tuple[Floats, Float
 
 def _whitening(predictors: Floats, steps: Floats) -> tuple[Floats, Mask]:
     """Gram-Schmidt on the covariance, in column order: the rows that whiten, and which columns have one."""
-    d = len(predictors)
-    squared = np.einsum("ij,ij->j", predictors, predictors)
-    longest = LONGEST_ROW * max(float(np.median(squared[:: len(squared) // 1000 + 1])), d)
-    roots = np.sqrt(longest / np.maximum(squared, longest))
-    shortened = predictors * roots
-    mass = roots @ roots
-    mean = shortened @ roots / mass
-    covariance = shortened @ shortened.T / mass - np.outer(mean, mean)
+    d, covariance = len(predictors), _restrained_covariance(predictors)
     whitening, images, is_used, rank = np.zeros((d, d)), np.zeros((d, d)), np.zeros(d, bool), 0
     for column in range(d):
         vector = -images[:rank, column] @ whitening[:rank]
@@ -219,6 +216,21 @@ def _whitening(predictors: Floats, steps: Floats) -> tuple[Floats, Mask]:
             whitening[rank], images[rank] = vector / np.sqrt(variance), image / np.sqrt(variance)
             is_used[column], rank = True, rank + 1
     return whitening[:rank], is_used
+
+
+def _restrained_covariance(predictors: Floats) -> Floats:
+    d, m = predictors.shape
+    spaced = predictors[:, :: m // 1000 + 1]
+    longest = LONGEST_ROW * max(float(np.median(np.einsum("ij,ij->j", spaced, spaced))), d)
+
+    def moments(span: slice) -> list[Floats]:
+        block = predictors[:, span]
+        roots = np.sqrt(longest / np.maximum(np.einsum("ij,ij->j", block, block), longest))
+        shortened = block * roots
+        return [roots @ roots, shortened @ roots, shortened @ shortened.T]
+
+    mass, sums, squares = sum_over_spans(moments, m, block_rows(d))
+    return squares / mass - np.outer(sums, sums) / mass**2
 
 
 def _precision(values: NDArray[Any]) -> float:

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from inlier._rows import map_in_threads, spans_of
+from inlier._rows import sum_over_spans
 from inlier._types import Floats
 
 MAX_STEPS = 60
@@ -37,17 +37,16 @@ class Mixture(NamedTuple):
         offsets = (np.log(self.shares) - self.dimension / 2 * np.log(self.variances))[:, None]
         offsets -= np.vecdot(pulls, self.means)[:, None] / 2
 
-        def weigh(span: slice) -> float:
+        def weigh(span: slice) -> list[float]:
             density = np.dot(pulls, coordinates[:, span])
             density -= falls * squared[span]
             density += offsets
             density -= (peak := density.max(axis=0))
             np.exp(np.maximum(density, -60, out=density), out=density)
             np.divide(density, total := density.sum(axis=0), out=weights[:, span])
-            return float(np.sum(peak + np.log(total)))
+            return [float(np.sum(peak + np.log(total)))]
 
-        spans = spans_of(len(squared), SPAN_ROWS)
-        return weights, sum(map_in_threads(weigh, spans, len(spans)))
+        return weights, sum_over_spans(weigh, len(squared), SPAN_ROWS)[0]
 
 
 class Fit(NamedTuple):

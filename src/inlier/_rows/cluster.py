@@ -13,9 +13,9 @@ from inlier._errors import InlierError, InputValueError
 from inlier._progress import with_progress
 from inlier._rows.blocks import Kernel, Partial, merged, namespace_of
 from inlier._rows.passes import Rows
-from inlier._rows.source import source_of, spans_of, working_type
+from inlier._rows.source import source_of, working_type
 from inlier._rows.stream import StreamSource
-from inlier._rows.threads import single_threaded_blas
+from inlier._rows.threads import single_threaded_blas, spans_of
 from inlier._types import Block, Floats, Indices
 
 T = TypeVar("T")

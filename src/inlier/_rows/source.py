@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from inlier._progress import with_progress
 from inlier._rows.blocks import NARROW_COLUMNS, Kernel, Partial, like, merged, namespace_of, to_numpy
-from inlier._rows.threads import map_in_threads
+from inlier._rows.threads import map_in_threads, spans_of
 from inlier._types import Block, Floats, Indices
 
 T = TypeVar("T")
@@ -135,8 +135,3 @@ class DeviceSource(ArraySource):
 
 def source_of(array: Block) -> ArraySource:
     return ArraySource(array) if isinstance(array, np.ndarray) else DeviceSource(array)
-
-
-def spans_of(length: int, step: int) -> list[slice]:
-    step = max(step, 1)
-    return [slice(start, min(start + step, length)) for start in range(0, length, step)]

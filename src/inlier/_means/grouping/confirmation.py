@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inlier._means.grouping.cells import Cells
+from inlier._numerics.largest import position_of_largest
 from inlier._rows import Partial, Rows
 from inlier._types import Floats, Indices
 
@@ -86,9 +87,7 @@ def _combine(centres: Floats, masses: Floats, membership: Floats) -> Floats:
 
 def _share(squared: Floats, cells: Cells, membership: Floats) -> tuple[Floats, Partial]:
     weights = cells.posterior(squared)
-    # NumPy's argmax across rows is ten times as slow as its max.
-    best, numbers = weights.max(axis=0), np.arange(1, len(weights) + 1, dtype=np.int16)[:, None]
-    labels = ((weights == best) * numbers).max(axis=0) * (best > 0) - 1
+    labels = (position_of_largest(weights) + 1) * (weights.max(axis=0) > 0) - 1
     in_group = membership.astype(weights.dtype) @ weights
     # Where junk comes up to a cell's fence, its far rows are as likely junk as tail, and add more noise than signal.
     hemmed = np.flatnonzero(cells.reach >= cells.fences)

@@ -7,7 +7,7 @@ import numpy as np
 from inlier._means.scoring.neighbourhood import Neighbourhood, fit_neighbourhood
 from inlier._means.scoring.ruler import Ruler
 from inlier._means.screening.gauge import Readings
-from inlier._rows.source import spans_of
+from inlier._rows import spans_of
 from inlier._types import Floats, Mask
 
 # Scores are positive, so they bend towards zero. From this level the bend is below nearly every row.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from inlier._models.lines.fitting import Lines
-from inlier._models.lines.mixture import LEAST_SHARE, SPARE_ROWS, Mixture, Problem, gates_of
+from inlier._models.lines.mixture import LEAST_SHARE, SPARE_ROWS, Mixture, Posterior, Problem, gates_of
 from inlier._models.lines.regions import indicators
 from inlier._types import Floats, Mask
 
@@ -72,7 +72,7 @@ def without_weakest(problem: Problem, mixture: Mixture) -> tuple[Mixture, float]
 
 def score(problem: Problem, mixture: Mixture) -> float:
     """The log-likelihood less the penalties, for comparing mixtures. Each line takes its room from the wider ones."""
-    likelihood = sum(float(np.log(posterior.density).sum()) for posterior in problem.posteriors(mixture))
+    likelihood = sum(problem.each_block(mixture, Posterior.log_likelihood))
     lines = mixture.lines
     return likelihood - float(penalties(problem, lines, lines, lines.scales[:, None] < lines.scales).sum())
 

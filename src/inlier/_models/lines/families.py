@@ -5,9 +5,11 @@ that is a valley: fewer rows between the lines than on either.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inlier._models.lines.fitting import Lines, Sums
-from inlier._models.lines.mixture import Mixture, Problem
+from inlier._models.lines.mixture import Mixture, Posterior, Problem
+from inlier._numerics.largest import position_of_largest
 from inlier._types import Floats, Indices, Mask
 
 # In sums of the two scales. Equal Gaussians have a valley from 1, and one that counts can show from about 1.25. Where
@@ -70,13 +72,18 @@ def pooled(problem: Problem, mixture: Mixture, families: Mask) -> tuple[Lines, I
     if not len(families):
         return Lines.none(p), np.full(n, -1)
     largest = (families * mixture.lines.shares).argmax(axis=1)
-    sums, labels = Sums.zeros(len(families), p), []
-    for posterior in problem.posteriors(mixture):
+
+    def summary(posterior: Posterior) -> tuple[Sums, NDArray[np.int16]]:
         weights = families @ posterior.memberships
-        sums = sums.plus(Sums.of(posterior.block.Z, posterior.residuals[largest], weights))
-        labels.append(np.vstack([1 - weights.sum(axis=0), weights]).argmax(axis=0) - 1)
+        likeliest = position_of_largest(np.vstack([1 - weights.sum(axis=0), weights])) - 1
+        return Sums.of(posterior.block.Z, posterior.residuals[largest], weights), likeliest
+
+    sums, labels = Sums.zeros(len(families), p), []
+    for its_sums, its_labels in problem.each_block(mixture, summary):
+        sums = sums.plus(its_sums)
+        labels.append(its_labels)
     steps, scales = sums.solve()
-    return Lines(mixture.lines.thetas[largest] + steps, scales, sums.masses / n), np.concatenate(labels)
+    return Lines(mixture.lines.thetas[largest] + steps, scales, sums.masses / n), np.concatenate(labels, dtype=np.intp)
 
 
 def has_valley(y: Floats, first: Floats, second: Floats, scales: float) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from inlier._models.normal_equations import weighted_grams
 from inlier._types import Floats, Indices
 
 # In scales. Gaussian noise passes this once in 10^16 rows, so the density is cut to zero and far rows weigh nothing.
@@ -64,7 +65,7 @@ class Sums(NamedTuple):
     @classmethod
     def of(cls, Z: Floats, residuals: Floats, weights: Floats, grams: Floats | None = None) -> Self:
         if grams is None:
-            grams = np.array([(Z * row) @ Z.T for row in weights]).reshape(-1, len(Z), len(Z))
+            grams = weighted_grams(Z, weights)
         weighted = weights * residuals
         return cls(grams, weighted @ Z.T, np.vecdot(weighted, residuals))
 

@@ -1,23 +1,27 @@
 """Gaussian lines over a background, and their fit by EM."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from inlier._models.lines.background import Background
 from inlier._models.lines.fitting import Lines, Sums
 from inlier._models.lines.regions import nearest, region_centres
+from inlier._models.normal_equations import block_rows
+from inlier._rows import map_in_threads, spans_of
 from inlier._types import Floats, Indices
+
+T = TypeVar("T")
 
 # A line needs this many rows more than it has coefficients, or its scale means nothing.
 SPARE_ROWS = 2
 # No share falls below this, so that every row has a density and EM can bring the share back.
 LEAST_SHARE = 1e-6
-# Blocks of this many values of Z stay in the cache, with the densities that go with them.
-BLOCK_VALUES, LEAST_BLOCK_ROWS = 2**17, 1024
+# About how many densities a row has, which share the cache with its predictors.
+DENSITIES = 6
 
 
 class Mixture(NamedTuple):
@@ -56,8 +60,8 @@ class Problem:
     @cached_property
     def blocks(self) -> list[Self]:
         """They are kept, so that each finds its regions and background densities once for all the passes."""
-        step = max(BLOCK_VALUES // len(self.Z), LEAST_BLOCK_ROWS)
-        return [self.on(self.Z[:, at : at + step], self.y[at : at + step]) for at in range(0, len(self.y), step)]
+        spans = spans_of(len(self.y), block_rows(len(self.Z) + DENSITIES))
+        return [self.on(self.Z[:, span], self.y[span]) for span in spans]
 
     def region_sums(self, values: Floats) -> Floats:
         """The sums (k, regions) of `values` (k, n)."""
@@ -69,18 +73,20 @@ class Problem:
         residuals = lines.residuals(self.Z, self.y) if residuals is None else residuals
         return np.vstack([lines.densities(residuals), self.background_densities])
 
-    def posteriors(self, mixture: Mixture) -> Iterator["Posterior"]:
-        for block in self.blocks:
+    def each_block(self, mixture: Mixture, summary: Callable[["Posterior"], T]) -> Iterator[T]:
+        def summarise(block: Problem) -> T:
             residuals = mixture.lines.residuals(block.Z, block.y)
             weights = block.densities(mixture.lines, residuals)
             weights *= mixture.gates.take(block.regions, axis=1)
             density = weights.sum(axis=0)
             weights /= density
-            yield Posterior(block, residuals, weights, density)
+            return summary(Posterior(block, residuals, weights, density))
+
+        return map_in_threads(summarise, self.blocks, len(self.blocks))
 
     def memberships(self, mixture: Mixture) -> Floats:
         """The chance (k, n) that each row came from each line."""
-        return np.hstack([posterior.memberships for posterior in self.posteriors(mixture)])
+        return np.hstack(list(self.each_block(mixture, lambda posterior: posterior.memberships)))
 
 
 class Posterior(NamedTuple):
@@ -94,6 +100,9 @@ class Posterior(NamedTuple):
     @property
     def memberships(self) -> Floats:
         return self.weights[: len(self.residuals)]
+
+    def log_likelihood(self) -> float:
+        return float(np.log(self.density).sum())
 
 
 def background_alone(problem: Problem) -> Mixture:
@@ -122,11 +131,14 @@ def refit(problem: Problem, mixture: Mixture, most_steps: int, tolerance: float)
 def _em_step(problem: Problem, mixture: Mixture) -> tuple[Mixture, float]:
     """The next mixture, and the log-likelihood of this one."""
     p, n = problem.Z.shape
+
+    def summary(posterior: Posterior) -> tuple[float, Floats, Sums]:
+        sums = Sums.of(posterior.block.Z, posterior.residuals, posterior.memberships)
+        return posterior.log_likelihood(), posterior.block.region_sums(posterior.weights), sums
+
     likelihood, counts, sums = 0.0, np.zeros_like(mixture.gates), Sums.zeros(len(mixture.lines.scales), p)
-    for posterior in problem.posteriors(mixture):
-        sums = sums.plus(Sums.of(posterior.block.Z, posterior.residuals, posterior.memberships))
-        counts += posterior.block.region_sums(posterior.weights)
-        likelihood += float(np.log(posterior.density).sum())
+    for its_likelihood, its_counts, its_sums in problem.each_block(mixture, summary):
+        likelihood, counts, sums = likelihood + its_likelihood, counts + its_counts, sums.plus(its_sums)
     steps, scales = sums.solve()
     lines = Lines(mixture.lines.thetas + steps, np.maximum(scales, problem.least_scale), sums.masses / n)
     is_starved = np.rint(sums.masses) < p + SPARE_ROWS

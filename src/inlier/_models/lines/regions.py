@@ -6,6 +6,7 @@ to one wide line through them all, and junk that lies apart in X pulls lines tow
 
 import numpy as np
 
+from inlier._numerics.largest import position_of_largest
 from inlier._types import Floats, Indices
 
 # A region's shares are known to 0.06 or better from this many rows.
@@ -28,9 +29,9 @@ def region_centres(Z: Floats, rng: np.random.Generator) -> Floats:
 
 
 def nearest(centres: Floats, Z: Floats) -> Indices:
-    closeness = Z.T @ centres.T
-    closeness -= np.vecdot(centres, centres) / 2
-    return closeness.argmax(axis=1)
+    closeness = centres @ Z
+    closeness -= np.vecdot(centres, centres)[:, None] / 2
+    return position_of_largest(closeness).astype(np.intp)
 
 
 def indicators(regions: Indices, count: int) -> Floats:

@@ -5,11 +5,11 @@ so the log-likelihood of m rows is about a quadratic plus m log t, and the maxim
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from inlier._models.maxima.problem import Pieces, Problem
+from inlier._models.maxima.problem import Block, Pieces, Problem
 from inlier._types import Floats, Mask
 
 # In log-likelihood: a step that promises less than this moves no estimate by a fifth of its standard error.
@@ -23,6 +23,8 @@ LEAST_DAMPING, FIRST_DAMPING = 1e-11, 0.1
 DAMPING_FACTOR = 5.0
 # In rows: the curvature that every direction is given, so that a piece stays put where it has almost no rows.
 LEAST_CURVATURE = 1e-4
+# No one row gives a direction more, unless it is the only row of a rare dummy.
+ONE_ROW_CURVATURE = 100.0
 # A climb is given up if this many steps like the next would not reach its goal. Measured: 100 finds no more.
 HOPEFUL_STEPS = 10
 
@@ -40,30 +42,39 @@ class Fit(NamedTuple):
     slope: Floats
     curvature: Floats
 
-    def undetermined(self) -> Mask:
-        """Which pieces have a direction in which the rows say nothing of them."""
-        k, p = self.pieces.thetas.shape
-        blocks = np.einsum("iaib->iab", self.curvature[:-1, :-1].reshape(k, p, k, p))
-        return np.linalg.eigvalsh(blocks)[:, 0] < LEAST_CURVATURE
-
 
 def fit_at(problem: Problem, pieces: Pieces) -> Fit:
     """One pass over the rows."""
-    size = pieces.thetas.size + 1
-    log_likelihood, counts = 0.0, np.zeros(len(pieces.thetas))
-    slope, curvature = np.zeros(size), np.zeros((size, size))
-    for Z, residuals, terms, weights, block_log_likelihood in problem.blocks(pieces):
+
+    def sums(block: Block) -> list[Any]:
+        Z, residuals, terms, weights, log_likelihood = block
         pulls, roots = terms.pulls * weights, terms.roots * np.sqrt(weights)
         along_scale = (roots * residuals).sum(axis=0)
-        log_likelihood += block_log_likelihood
-        counts += terms.wins @ weights
-        slope[:-1] += (pulls @ Z.T).ravel()
-        slope[-1] -= np.vdot(pulls, residuals)
-        curvature[:-1, :-1] += problem.likelihood.information(Z, roots)
-        curvature[:-1, -1] -= ((roots * along_scale) @ Z.T).ravel()
-        curvature[-1, -1] += along_scale @ along_scale
-    curvature[-1] = curvature[:, -1]
-    return Fit(pieces, log_likelihood, counts, slope, curvature)
+        slope = np.append(pulls @ Z.T, -np.vdot(pulls, residuals))
+        curvature = np.empty((len(slope), len(slope)))
+        curvature[:-1, :-1] = problem.likelihood.information(Z, roots)
+        curvature[-1] = curvature[:, -1] = np.append(-((roots * along_scale) @ Z.T), along_scale @ along_scale)
+        return [log_likelihood, terms.wins @ weights, slope, curvature]
+
+    return Fit(pieces, *problem.total(pieces, sums))
+
+
+def undetermined(problem: Problem, fit: Fit) -> Mask:
+    """Which pieces have a direction in which no row says anything of them, or only one does."""
+    k, p = fit.pieces.thetas.shape
+    blocks = np.einsum("iaib->iab", fit.curvature[:-1, :-1].reshape(k, p, k, p))
+    least = np.linalg.eigvalsh(blocks)[:, 0]
+    is_blind = least < LEAST_CURVATURE
+    if not len(thin := np.flatnonzero(~is_blind & (least < ONE_ROW_CURVATURE))):
+        return is_blind
+    inverses = np.linalg.inv(blocks[thin])
+
+    def lone_rows(block: Block) -> list[Floats]:
+        leverages = np.einsum("kij,ij->kj", inverses @ block.Z, block.Z) * np.square(block.terms.roots[thin])
+        return [np.count_nonzero(leverages * block.weights > 1 - LEAST_CURVATURE, axis=1)]
+
+    is_blind[thin] = problem.total(fit.pieces, lone_rows)[0] > 0
+    return is_blind
 
 
 def climb(problem: Problem, fit: Fit, tolerance: float = CONVERGED, goal: float = -math.inf) -> Fit:

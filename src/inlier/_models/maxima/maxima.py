@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from inlier._checks import NOTABLE_SHARE, as_generator
 from inlier._errors import InputTypeError, InputValueError, warn_of
 from inlier._models.design import design_of, observations
+from inlier._models.maxima.climb import undetermined
 from inlier._models.maxima.likelihoods import Likelihood, MaximumThenNoise, NoiseThenMaximum
 from inlier._models.maxima.problem import Problem, spread_of
 from inlier._models.maxima.results import MaximumResult
@@ -76,7 +77,7 @@ def _fit(likelihood: Likelihood, X: ArrayLike, y: ArrayLike, pieces: int | None,
         scale=float(scale * design.y_unit),
         shares=fit.counts[order] / len(design.usable),
         labels=design.for_all_rows(labels, -1),
-        doubts=(*design.doubts, *_doubts(asked, labels, fit.undetermined()[order])),
+        doubts=(*design.doubts, *_doubts(asked, labels, undetermined(problem, fit)[order])),
         _likelihood=likelihood,
         columns=given.columns,
         _sketch=given.sketch(coefs, intercepts, generator),

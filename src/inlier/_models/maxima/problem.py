@@ -5,22 +5,25 @@ costs a bounded amount and pulls on nothing, while the other rows keep their ful
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from inlier._models.maxima.likelihoods import FARTHEST_RESIDUAL, Likelihood, MaximumThenNoise, Terms
+from inlier._models.normal_equations import block_rows
+from inlier._numerics.largest import position_of_largest
+from inlier._rows import for_spans, sum_over_spans
 from inlier._types import Floats, Indices
 
 # The prior number of bad rows in the whole table. It puts the cut near 4.5 scales for 100 rows and 6.2 for a million,
 # which about one table of Gaussian noise in a thousand passes.
 PRIOR_BAD_ROWS = 0.01
 # The spread of the responses is this quantile of their distance from the median. For a Gaussian that is the deviation.
-SPREAD_QUANTILE = 0.683
-# A block's per-row terms, 32 kB for each piece, then stay in the cache.
-BLOCK_ROWS = 4096
+SPREAD_QUANTILE, SPREAD_ROWS = 0.683, 100_000
+# Measured: a piece's per-row terms weigh on the cache as much as this many more predictors.
+TERMS_PER_PIECE = 2
 
 
 class Pieces(NamedTuple):
@@ -79,12 +82,12 @@ class Problem:
         either = good + self.background[rows]
         return Block(Z, residuals, terms, good / either, float(np.log(either).sum()))
 
-    def blocks(self, pieces: Pieces) -> Iterator[Block]:
-        for start in range(0, len(self.y), BLOCK_ROWS):
-            yield self.block(pieces, slice(start, start + BLOCK_ROWS))
+    def total(self, pieces: Pieces, sums: Callable[[Block], Sequence[Any]]) -> Sequence[Any]:
+        """The total over the blocks of each of their `sums`."""
+        return sum_over_spans(lambda rows: sums(self.block(pieces, rows)), len(self.y), self._block_rows(pieces))
 
     def log_likelihood(self, pieces: Pieces) -> float:
-        return sum(block.log_likelihood for block in self.blocks(pieces))
+        return self.total(pieces, lambda block: [block.log_likelihood])[0]
 
     def heights(self, pieces: Pieces) -> Floats:
         """How far each response is above the highest piece."""
@@ -96,10 +99,19 @@ class Problem:
 
     def labels(self, pieces: Pieces) -> Indices:
         """Each row's likeliest piece, which in both models is the one with the highest mean; -1 for a bad row."""
-        return np.concatenate(
-            [np.where(block.weights > 0.5, block.residuals.argmin(axis=0), -1) for block in self.blocks(pieces)]
-        )
+        labels = np.empty(len(self.y), np.intp)
+
+        def label(rows: slice) -> None:
+            block = self.block(pieces, rows)
+            labels[rows] = np.where(block.weights > 0.5, position_of_largest(-block.residuals), -1)
+
+        for_spans(label, len(labels), self._block_rows(pieces))
+        return labels
+
+    def _block_rows(self, pieces: Pieces) -> int:
+        return block_rows(len(self.Z) + TERMS_PER_PIECE * len(pieces.thetas))
 
 
 def spread_of(values: Floats) -> float:
-    return float(np.quantile(np.abs(values), SPREAD_QUANTILE, method="lower"))
+    spaced = values[:: len(values) // SPREAD_ROWS + 1]
+    return float(np.quantile(np.abs(spaced), SPREAD_QUANTILE, method="lower"))

@@ -7,10 +7,13 @@ from numpy.typing import ArrayLike
 
 from inlier._models.design import as_predictors
 from inlier._models.maxima.likelihoods import Likelihood
-from inlier._models.maxima.problem import BLOCK_ROWS
 from inlier._result import Result
+from inlier._rows import spans_of
 from inlier._text import brief, count_doubts
 from inlier._types import Floats, Indices
+
+# Rows that are predicted at a time, which keeps the quadrature in cache.
+BLOCK_ROWS = 4096
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -42,8 +45,7 @@ class MaximumResult(Result):
         predictors = as_predictors(X, self.coefs.shape[1], self.columns)
         expected = np.empty(len(predictors))
         with np.errstate(over="ignore", invalid="ignore"):
-            for start in range(0, len(predictors), BLOCK_ROWS):
-                rows = slice(start, start + BLOCK_ROWS)
+            for rows in spans_of(len(predictors), BLOCK_ROWS):
                 means = self.coefs @ predictors[rows].T + self.intercepts[:, None]
                 responses = self._likelihood.expected_response(means, self.scale)
                 expected[rows] = np.where(np.isfinite(means).all(axis=0), responses, np.nan)

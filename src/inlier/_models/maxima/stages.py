@@ -11,6 +11,7 @@ from inlier._models.maxima.climb import Fit, climb, fit_at
 from inlier._models.maxima.problem import Problem
 from inlier._models.maxima.proposals import single_piece
 from inlier._models.maxima.search import Search
+from inlier._models.normal_equations import weighted_grams
 from inlier._types import Floats, Indices, Mask
 
 # The first sample has these rows, or this many for each parameter of a piece, so that it shows one with a 5% share.
@@ -21,6 +22,7 @@ GROWTH, SAMPLES = 6, 3
 FAR_ROW = 9.0
 # Rows longer still are only judged, and never searched: a few that share a code such as 99999 would pass for a piece.
 REMOTE_ROW = 1e4
+MEDIAN_ROWS = 100_000
 # As a part of the largest eigenvalue: a Gram matrix is singular in the directions with less.
 SINGULAR = 1e-10
 
@@ -39,14 +41,19 @@ def _samples(Z: Floats, rng: np.random.Generator) -> Iterator[Indices]:
     """Growing sets of rows, which end early if they reach all that may be searched. The first has no far rows."""
     p, m = Z.shape
     lengths = np.einsum("ij,ij->j", Z, Z)
-    lengths /= max(float(np.median(lengths)), p)
+    lengths /= max(float(np.median(lengths[:: m // MEDIAN_ROWS + 1])), p)
     waits = _can_wait(Z, lengths > FAR_ROW)
     # The rows that ring first on exponential clocks are a weighted sample without replacement. Long rows are preferred,
     # since they say the most, and that keeps the rows of a rare dummy in the sample.
-    clocks = rng.standard_exponential(m) / np.where(waits, FAR_ROW, np.maximum(lengths, 1))
-    eligible, searchable = np.flatnonzero(~waits), np.flatnonzero(~waits | (lengths < REMOTE_ROW))
-    for stage in range(SAMPLES):
-        size = max(FIRST_ROWS, FIRST_ROWS_PER_PARAMETER * p) * GROWTH**stage
+    clocks = rng.standard_exponential(m) / np.maximum(np.where(waits, FAR_ROW, lengths), 1)
+    sizes = max(FIRST_ROWS, FIRST_ROWS_PER_PARAMETER * p) * GROWTH ** np.arange(SAMPLES)
+    # No row's clock is slower than a standard one, so those that ring this late would never be chosen.
+    is_early = clocks < (2 * sizes[-1] / m if 4 * sizes[-1] < m else np.inf)
+    eligible, searchable = (
+        np.flatnonzero(is_early & ~waits),
+        np.flatnonzero(is_early & (~waits | (lengths < REMOTE_ROW))),
+    )
+    for size in sizes:
         rows = eligible if len(eligible) <= size else np.sort(eligible[np.argpartition(clocks[eligible], size)[:size]])
         yield rows
         if len(rows) == len(searchable):
@@ -58,8 +65,8 @@ def _can_wait(Z: Floats, is_far: Mask) -> Mask:
     """The far rows, less those that alone vary in some direction, as a rare dummy's do: no fit could judge them."""
     if not is_far.any():
         return is_far
-    near, far = np.compress(~is_far, Z, axis=1), np.compress(is_far, Z, axis=1)
-    variances, axes = np.linalg.eigh(near @ near.T)
+    far = np.compress(is_far, Z, axis=1)
+    variances, axes = np.linalg.eigh(weighted_grams(Z, ~is_far[None])[0])
     unseen = axes[:, variances < SINGULAR * variances[-1]].T @ far
     can_wait = is_far.copy()
     can_wait[is_far] = np.square(unseen).sum(axis=0) <= SINGULAR * np.square(far).sum(axis=0)

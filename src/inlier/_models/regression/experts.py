@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inlier._models.regression.plane import gram, grams, refit
+from inlier._models.normal_equations import weighted_grams
+from inlier._models.regression.plane import gram, ridged
 from inlier._models.regression.tables import cells_of
+from inlier._rows import sum_over_spans
 from inlier._shifts.fit import REWARD
 from inlier._shifts.noise import NoiseLaw
 from inlier._types import Floats
@@ -27,6 +29,8 @@ PENALTY, CONVERGED = 1.5, 0.2
 STRIDE_GROWTH = 1.4
 # In scales: a Gaussian's density further out is too small for float64.
 FARTHEST = 30.0
+# Rows that are worked on at a time, so that a few values for each expert stay in cache.
+SPAN_ROWS = 2**14
 
 
 class Problem(NamedTuple):
@@ -91,34 +95,38 @@ class Fit(NamedTuple):
         return int(self.masses.argmax())
 
 
-def evaluate(problem: Problem, experts: Experts) -> Fit:
+def evaluate(problem: Problem, experts: Experts, spare: Fit | None = None) -> Fit:
+    """It writes over the arrays of a `spare` fit, since fresh memory costs more than the arithmetic."""
     thetas, scales, gates, _, strays = experts
-    residuals, logits = problem.y - thetas @ problem.Z, gates @ problem.features
-    priors = np.exp(np.maximum(logits - logits.max(axis=0), -30))
-    priors /= priors.sum(axis=0)
-    sizes = np.abs(residuals) / scales[:, None]
-    weights = problem.law.pdf(np.minimum(sizes, FARTHEST)) * (sizes < FARTHEST)
-    weights *= priors
-    weights *= ((1 - strays) / scales)[:, None]
-    densities = weights.sum(axis=0) + strays * problem.stray_densities
-    weights /= densities
-    masses = weights.sum(axis=1)
-    score = (
-        np.log(densities).sum() + REWARD * np.log(masses.max() / len(densities) + 1e-9) - PENALTY * experts.parameters
-    )
+    m = len(problem.y)
+    residuals, priors, weights = spare[1:4] if spare else np.empty((3, len(thetas), m))
+
+    def weigh(span: slice) -> list[Floats]:
+        sizes = np.abs(np.subtract(problem.y[span], thetas @ problem.Z[:, span], out=residuals[:, span]))
+        sizes /= scales[:, None]
+        logits = gates @ problem.features[:, span]
+        odds = np.exp(np.maximum(logits - logits.max(axis=0), -30))
+        parts = problem.law.pdf(np.minimum(sizes, FARTHEST)) * (sizes < FARTHEST)
+        parts *= np.divide(odds, odds.sum(axis=0), out=priors[:, span])
+        parts *= ((1 - strays) / scales)[:, None]
+        densities = parts.sum(axis=0) + strays * problem.stray_densities[span]
+        return [np.divide(parts, densities, out=weights[:, span]).sum(axis=1), np.log(densities).sum()]
+
+    masses, likelihood = sum_over_spans(weigh, m, SPAN_ROWS)
+    score = likelihood + REWARD * np.log(masses.max() / m + 1e-9) - PENALTY * experts.parameters
     return Fit(experts, residuals, priors, weights, masses, float(score))
 
 
 def improve(problem: Problem, experts: Experts, steps: int) -> Fit:
     """Over-relaxed EM (Salakhutdinov and Roweis, 2003), with one Newton step on the gates in each round."""
-    fit, stride = evaluate(problem, experts), 1.0
+    fit, previous, stride = evaluate(problem, experts), None, 1.0
     for _ in range(steps):
-        previous, experts = fit, _maximised(problem, fit)
-        fit = evaluate(problem, experts.beyond(previous.experts, stride))
+        spare, previous, experts = previous, fit, _maximised(problem, fit)
+        fit = evaluate(problem, experts.beyond(previous.experts, stride), spare)
         if not fit.score > previous.score - CONVERGED:
             # EM's step on the planes cannot lose, but Newton's on the gates can overshoot.
             cautious = previous.experts.gates + (experts.gates - previous.experts.gates) / 4
-            fit, stride = evaluate(problem, experts._replace(gates=cautious)), 1 / STRIDE_GROWTH
+            fit, stride = evaluate(problem, experts._replace(gates=cautious), fit), 1 / STRIDE_GROWTH
             if not fit.score > previous.score - 10 * CONVERGED:
                 return previous
         elif fit.score < previous.score + CONVERGED:
@@ -132,7 +140,7 @@ def covariance_of(problem: Problem, fit: Fit) -> Floats:
     order, p = np.argsort(-fit.masses), len(problem.Z)
     weights, scales = fit.weights[order], fit.experts.scales[order, None]
     offsets = fit.residuals[order] / scales
-    slopes = offsets * _law_weights(problem, fit)[order]
+    slopes = offsets * problem.law_weights[cells_of(offsets)]
     by_level, by_scale = weights * slopes / scales, weights * (slopes * offsets - 1)
     by_gate = (weights - fit.priors[order] * weights.sum(axis=0))[1:, None] * problem.features
     if fit.experts.kind is Kind.PARALLEL:
@@ -147,44 +155,53 @@ def covariance_of(problem: Problem, fit: Fit) -> Floats:
 
 
 def _maximised(problem: Problem, fit: Fit) -> Experts:
-    Z, experts, held = problem.Z, fit.experts, fit.weights.sum(axis=0)
-    pulls = fit.weights * _law_weights(problem, fit)
-    squares = np.vecdot(pulls, np.square(fit.residuals)) + PRIOR_ROWS * problem.first_scale**2
-    variances = squares / (np.maximum(fit.masses - len(Z), 0) + PRIOR_ROWS)
+    experts, (p, m) = fit.experts, problem.Z.shape
+    k = len(experts.thetas)
+    precisions = (experts.scales.min() / experts.scales)[None] ** 2
+    # How the experts' rows are pooled to fit slopes.
+    pooling = {Kind.PARALLEL: np.ones((1, k)), Kind.CONCENTRIC: precisions, Kind.FREE: np.eye(k)}[experts.kind]
+
+    def sums(span: slice) -> list[Floats]:
+        Z, residuals = problem.Z[:, span], fit.residuals[:, span]
+        pulls = fit.weights[:, span] * problem.law_weights[cells_of(residuals / experts.scales[:, None])]
+        forces = pulls * residuals
+        return [weighted_grams(Z, np.dot(pooling, pulls)), pulls @ Z.T, forces @ Z.T, np.vecdot(forces, residuals)]
+
+    matrices, moments, forces, squares = sum_over_spans(sums, m, SPAN_ROWS)
+    squares = squares + PRIOR_ROWS * problem.first_scale**2
+    variances = squares / (np.maximum(fit.masses - p, 0) + PRIOR_ROWS)
     if experts.kind is Kind.PARALLEL:
-        thetas: Floats = experts.thetas + _parallel_step(Z, pulls, fit.residuals)
-        variances[:] = squares.sum() / (max(fit.masses.sum() - len(Z), 0) + PRIOR_ROWS * len(squares))
-    elif experts.kind is Kind.CONCENTRIC:
-        precisions = (experts.scales.min() / experts.scales) ** 2 @ pulls
-        thetas = np.repeat(refit(Z, experts.thetas[:1], fit.residuals[:1], precisions[None]), len(pulls), axis=0)
+        steps = _parallel_step(ridged(matrices)[0], moments, forces)
+        variances[:] = squares.sum() / (max(fit.masses.sum() - p, 0) + PRIOR_ROWS * k)
     else:
-        thetas = refit(Z, experts.thetas, fit.residuals, pulls)
-    strays = max(1 - float(held.mean()), 1 / len(held))
-    return Experts(thetas, np.sqrt(variances), _better_gates(problem, fit, held), experts.kind, strays)
+        steps = np.linalg.solve(ridged(matrices), (pooling @ forces)[:, :, None])[:, :, 0]
+    strays = max(1 - float(fit.masses.sum()) / m, 1 / m)
+    return Experts(experts.thetas + steps, np.sqrt(variances), _better_gates(problem, fit), experts.kind, strays)
 
 
-def _parallel_step(Z: Floats, pulls: Floats, residuals: Floats) -> Floats:
+def _parallel_step(matrix: Floats, moments: Floats, forces: Floats) -> Floats:
     """Least squares with common slopes: these are fitted within the experts, and each level follows."""
-    totals = pulls.sum(axis=1, keepdims=True) + 1e-9
-    centres, forces = pulls @ Z.T / totals, pulls * residuals
-    levels = forces.sum(axis=1) / totals[:, 0]
-    scatter = gram(Z, pulls.sum(axis=0)) - (centres * totals).T @ centres
-    slopes = np.linalg.solve(scatter[1:, 1:], (Z @ forces.sum(axis=0) - levels @ (centres * totals))[1:])
-    return np.c_[levels - centres[:, 1:] @ slopes, np.tile(slopes, (len(pulls), 1))]
+    totals = moments[:, :1] + 1e-9
+    centres, levels = moments / totals, forces[:, 0] / totals[:, 0]
+    scatter = matrix - moments.T @ centres
+    slopes = np.linalg.solve(scatter[1:, 1:], (forces.sum(axis=0) - levels @ moments)[1:])
+    return np.c_[levels - centres[:, 1:] @ slopes, np.tile(slopes, (len(forces), 1))]
 
 
-def _law_weights(problem: Problem, fit: Fit) -> Floats:
-    return problem.law_weights[cells_of(fit.residuals / fit.experts.scales[:, None])]
-
-
-def _better_gates(problem: Problem, fit: Fit, held: Floats) -> Floats:
+def _better_gates(problem: Problem, fit: Fit) -> Floats:
     """Each gate but the largest expert's takes its own Newton step against that one."""
-    gates, others = fit.experts.gates.copy(), np.arange(len(fit.masses)) != fit.largest
-    if not others.any():
+    gates, others = fit.experts.gates.copy(), np.flatnonzero(np.arange(len(fit.masses)) != fit.largest)
+    if not len(others):
         return gates
-    expected, prior = fit.priors[others] * held, (gates[others] - gates[fit.largest]) / GATE_DEVIATION**2
-    gradients = (fit.weights[others] - expected) @ problem.features.T - prior
-    curvatures = grams(problem.features, expected * (1 - fit.priors[others]))
-    steps = np.linalg.solve(curvatures + np.eye(gates.shape[1]) / GATE_DEVIATION**2, gradients[:, :, None])[:, :, 0]
+
+    def sums(span: slice) -> list[Floats]:
+        features, priors = problem.features[:, span], fit.priors[others, span]
+        expected = priors * fit.weights[:, span].sum(axis=0)
+        return [(fit.weights[others, span] - expected) @ features.T, weighted_grams(features, expected * (1 - priors))]
+
+    q, m = problem.features.shape
+    gradients, curvatures = sum_over_spans(sums, m, SPAN_ROWS)
+    gradients = gradients - (gates[others] - gates[fit.largest]) / GATE_DEVIATION**2
+    steps = np.linalg.solve(ridged(curvatures) + np.eye(q) / GATE_DEVIATION**2, gradients[:, :, None])[:, :, 0]
     gates[others] += steps / np.maximum(np.linalg.norm(steps, axis=1, keepdims=True) / LONGEST_GATE_STEP, 1)
     return gates

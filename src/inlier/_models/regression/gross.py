@@ -6,8 +6,10 @@ import numpy as np
 
 from inlier._checks import NOTABLE_SHARE
 from inlier._models.design import Design
-from inlier._models.regression.plane import Plane, gram, restraint
+from inlier._models.normal_equations import block_rows, weighted_grams
+from inlier._models.regression.plane import Plane, restraint, ridged
 from inlier._models.regression.trimming import KEPT_DEVIATIONS, trimmed_start
+from inlier._rows import for_spans, sum_over_spans
 from inlier._shifts.layout import ties_among
 from inlier._types import Floats, Mask
 
@@ -37,7 +39,7 @@ def gross_fit(
         is_bad = _bad_leverage(design, plane, restraints)
         if np.count_nonzero(~is_bad) >= max(least_rows, len(theta) + 1):
             design = design.without(is_bad)
-        plane = _refit_within(design, plane.theta, limit, np.ones(len(design.y)), plane.covariance)
+        plane = _refit_within(design, plane.theta, limit, np.broadcast_to(1.0, len(design.y)), plane.covariance)
     return design, plane, tightest
 
 
@@ -81,25 +83,45 @@ def _refit_within(
 
     Given the `covariance` of `theta`, far rows are at first allowed the error of their prediction as well.
     """
-    Z, p = design.Z, len(theta)
-    residuals = design.y - theta @ Z
-    following = np.abs(residuals) <= limit
-    if covariance is not None:
-        doubtful = np.flatnonzero(~following)
-        errors = KEPT_DEVIATIONS * np.sqrt(_prediction_variances(np.take(Z, doubtful, axis=1), covariance))
-        following[doubtful] = (errors > limit) & (np.abs(residuals[doubtful]) <= np.hypot(limit, errors))
+    (p, m), step = design.Z.shape, block_rows(len(theta))
+
+    def within(theta: Floats, covariance: Floats | None = None) -> Mask:
+        def judge(span: slice) -> None:
+            Z = design.Z[:, span]
+            sizes = np.abs(design.y[span] - theta @ Z)
+            is_near[span] = sizes <= limit
+            if covariance is not None:
+                far = np.flatnonzero(sizes > limit)
+                errors = KEPT_DEVIATIONS * np.sqrt(_prediction_variances(Z.take(far, axis=1), covariance))
+                is_near[span][far] = (errors > limit) & (sizes[far] <= np.hypot(limit, errors))
+
+        is_near = np.empty(m, bool)
+        for_spans(judge, m, step)
+        return is_near
+
+    def normal_equations(span: slice) -> list[Floats]:
+        Z, weights = design.Z[:, span], kept[span] * restraints[span]
+        return [weighted_grams(Z, weights[None])[0], Z @ (weights * (design.y[span] - theta @ Z))]
+
+    def misfit(span: slice) -> list[Floats]:
+        residuals = design.y[span] - theta @ design.Z[:, span]
+        weighted = kept[span] * restraints[span] * residuals
+        return [design.Z[:, span] @ weighted, weighted @ residuals]
+
+    following = within(theta, covariance)
     for _ in range(REFITS):
-        kept, weights = following, following * restraints
-        inverse = np.linalg.inv(gram(Z, weights))
-        theta = theta + inverse @ (Z @ (weights * residuals))
-        residuals = design.y - theta @ Z
-        following = np.abs(residuals) <= limit
-        if np.count_nonzero(following != kept) <= SETTLED_SHARE * len(kept) or following.sum() <= p:
+        kept = following
+        matrix, pull = sum_over_spans(normal_equations, m, step)
+        inverse = np.linalg.inv(ridged(matrix))
+        theta = theta + inverse @ pull
+        following = within(theta)
+        if np.count_nonzero(following != kept) <= SETTLED_SHARE * m or np.count_nonzero(following) <= p:
             break
     # One more step removes the ridge's bias, which an exact fit would show.
-    theta = theta + inverse @ (Z @ (weights * residuals))
-    variance = np.square(design.y - theta @ Z) @ weights / (weights.sum() * max(1 - p / kept.sum(), 1e-3))
-    return Plane(theta, float(np.sqrt(variance)), kept.astype(np.float64), variance * inverse, np.empty((0, p)))
+    pull, squares = sum_over_spans(misfit, m, step)
+    correction, freedom = inverse @ pull, max(1 - p / np.count_nonzero(kept), 1e-3)
+    variance = max(squares - correction @ pull, 0) / (matrix[0, 0] * freedom)
+    return Plane(theta + correction, float(np.sqrt(variance)), kept, variance * inverse, np.empty((0, p)))
 
 
 def _prediction_variances(Z: Floats, covariance: Floats) -> Floats:

@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inlier._models.normal_equations import weighted_grams
 from inlier._types import Floats, Mask
 
 # Relative to the Gram matrix. It leaves a direction that the weighted rows do not span where it was.
 RIDGE = 1e-11
-# Measured: weighted columns of this many values stay in cache.
-BLOCK_VALUES = 2**16
 # In typical squared lengths. A Gaussian row of one predictor passes it once in 300 times.
 LONG_ROW = 5.0
 
@@ -26,21 +25,21 @@ class Plane(NamedTuple):
 
     theta: Floats
     scale: float
-    weights: Floats
+    weights: Floats | Mask
     covariance: Floats
     rivals: Floats
 
 
 def grams(Z: Floats, weights: Floats | Mask) -> Floats:
     """Z diag(w) Z^T for each of `weights` (k, m), with a ridge."""
-    k, (p, m) = len(weights), Z.shape
-    total, step = np.zeros((k * p, p)), max(BLOCK_VALUES // (k * p), 256)
-    for start in range(0, m, step):
-        block = Z[:, start : start + step]
-        total += (weights[:, None, start : start + step] * block).reshape(k * p, -1) @ block.T
-    diagonals = total.reshape(k, -1)[:, :: p + 1]
-    diagonals += RIDGE * (np.abs(diagonals) + np.abs(diagonals[:, :1])) + 1e-30
-    return total.reshape(k, p, p)
+    return ridged(weighted_grams(Z, weights))
+
+
+def ridged(matrices: Floats) -> Floats:
+    """The same Gram `matrices` (..., p, p), with the ridge added in place."""
+    diagonals = np.einsum("...ii->...i", matrices)
+    diagonals += RIDGE * (diagonals + diagonals[..., :1]) + 1e-30
+    return matrices
 
 
 def gram(Z: Floats, weights: Floats) -> Floats:
@@ -56,4 +55,4 @@ def restraint(Z: Floats) -> Floats:
     """Weights that give no row much more leverage than a typical one has (Mallows's)."""
     squared = np.einsum("ij,ij->j", Z, Z)
     longest = LONG_ROW * max(float(np.median(squared[:1000])), len(Z))
-    return longest / np.maximum(squared, longest)
+    return np.divide(longest, np.maximum(squared, longest, out=squared), out=squared)

@@ -3,11 +3,13 @@
 import numpy as np
 
 from inlier._models.design import Design
+from inlier._models.normal_equations import block_rows
 from inlier._models.regression.experts import Fit, Kind, Problem, covariance_of, evaluate, improve
 from inlier._models.regression.indices import strongest_dependence
 from inlier._models.regression.plane import Plane, gram, refit, restraint
 from inlier._models.regression.search import best_experts, regional_starts
 from inlier._models.regression.tables import gaussian_width, law_weights
+from inlier._rows import for_spans
 from inlier._shifts.column import SHARE_TOLERANCE
 from inlier._shifts.fit import is_about_as_large
 from inlier._shifts.noise import NoiseLaw
@@ -56,26 +58,33 @@ def regional_fit(design: Design, plane: Plane, tightest: Floats, model: Model, r
         return plane
     whole = _problem(design.Z, design.y, plane, model.law, tilt)
     fit = improve(whole, fit.experts, max(FINAL_WORK * size // m, LEAST_FINAL_STEPS))
-    theta, is_own = fit.experts.thetas[fit.largest], _is_own(fit)
-    covariance = covariance_of(sample, evaluate(sample, fit.experts)) * size / m
+    on_sample = evaluate(sample, fit.experts)._replace(masses=fit.masses * size / m)
+    theta, is_own = fit.experts.thetas[fit.largest], _is_own(on_sample)
+    covariance = covariance_of(sample, on_sample) * size / m
     if is_uneven:
         return plane._replace(theta=theta, covariance=covariance)
     spread, change = gram(Z, restraints), theta - plane.theta
     is_sharper = np.sum(covariance * spread) < np.sum(plane.covariance * spread)
     if not is_sharper and change @ np.linalg.solve(covariance, change) < DISAGREEMENT * (p + 3):
         return plane
-    weights, scale = fit.weights[is_own].sum(axis=0), float(fit.experts.scales[fit.largest])
+    weights, scale = is_own.astype(float) @ fit.weights, float(fit.experts.scales[fit.largest])
     is_rival = ~is_own & is_about_as_large(fit.masses / m, weights.mean(), m)
     return Plane(theta, scale, weights, covariance, fit.experts.thetas[is_rival])
 
 
 def _problem(Z: Floats, y: Floats, plane: Plane, law: NoiseLaw, tilt: Floats) -> Problem:
     """Gates see the predictors, the distance from their middle, and the size and sign of their `tilt`."""
-    lengths = np.sqrt(np.einsum("ij,ij->j", Z, Z))
-    along = tilt @ Z
-    features = np.vstack([Z, lengths - np.sqrt(len(Z)), np.abs(along) - 1, np.tanh(STEP_SHARPNESS * along)])
-    features[1:] /= np.maximum(lengths / (3 * np.sqrt(len(Z))), 1)
-    stray_densities = STRAY_DENSITY / np.hypot(y - plane.theta @ Z, 5 * plane.scale)
+    p, m = Z.shape
+    features, stray_densities = np.empty((p + 3, m)), np.empty(m)
+
+    def fill(span: slice) -> None:
+        block = Z[:, span]
+        lengths, along = np.sqrt(np.einsum("ij,ij->j", block, block)), tilt @ block
+        features[:, span] = np.vstack([block, lengths - np.sqrt(p), np.abs(along) - 1, np.tanh(STEP_SHARPNESS * along)])
+        features[1:, span] /= np.maximum(lengths / (3 * np.sqrt(p)), 1)
+        stray_densities[span] = STRAY_DENSITY / np.sqrt(np.square(y[span] - plane.theta @ block) + 25 * plane.scale**2)
+
+    for_spans(fill, m, block_rows(p))
     return Problem(Z, y, features, stray_densities, law, law_weights(law), plane.scale)
 
 

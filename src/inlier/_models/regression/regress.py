@@ -6,13 +6,14 @@ from numpy.typing import ArrayLike
 from inlier._checks import as_generator, as_optional_scale, as_share
 from inlier._errors import warn_of
 from inlier._models.design import Design, Observations, design_of, observations
+from inlier._models.normal_equations import block_rows
 from inlier._models.regression.gross import gross_fit
 from inlier._models.regression.plane import Plane
 from inlier._models.regression.regional import regional_fit
 from inlier._models.regression.results import RegressResult
 from inlier._models.regression.tables import gaussian_width
 from inlier._models.regression.unbiased import unbiased_fit
-from inlier._rows import threads_suited_to
+from inlier._rows import for_spans, threads_suited_to
 from inlier._shifts.column import SHARE_TOLERANCE
 from inlier._shifts.noise import NoiseLaw, as_noise_law
 from inlier._shifts.values import Model
@@ -76,9 +77,14 @@ def _result(given: Observations, design: Design, plane: Plane, model: Model, rng
     sizes = np.abs(mapping).max(axis=1) + np.finfo(np.float64).tiny
     mapping /= sizes[:, None]
     errors = design.y_unit * sizes * np.sqrt(np.vecdot(mapping @ plane.covariance, mapping).clip(0))
-    weights = design.for_all_rows(plane.weights, 0)
+    weights = design.for_all_rows(plane.weights, 0).astype(np.float64, copy=False)
+    fitted = np.empty(len(weights))
     with np.errstate(all="ignore"):
-        fitted = given.X @ coefs[0] + intercepts[0]
+        for_spans(
+            lambda span: np.add(np.dot(given.X[span], coefs[0]), intercepts[0], out=fitted[span]),
+            len(fitted),
+            block_rows(len(mapping)),
+        )
         residuals = given.y - fitted
     share, doubts = float(weights.mean()), list(design.doubts)
     if len(plane.rivals):

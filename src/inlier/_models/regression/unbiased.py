@@ -9,13 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from inlier._models.design import Design
-from inlier._models.regression.plane import Plane, gram
+from inlier._models.normal_equations import block_rows, weighted_grams
+from inlier._models.regression.plane import Plane, ridged
 from inlier._models.regression.tables import GRID, STEPS_PER_SCALE, cells_of, law_score
+from inlier._rows import sum_over_spans
 from inlier._shifts.column import estimate_column
 from inlier._shifts.estimate import Estimate
 from inlier._shifts.fit import Null
 from inlier._shifts.values import Model
-from inlier._types import Floats
+from inlier._types import Floats, Indices
 
 # A plane that is off by this many scales widens the residuals by 0.5%. If it moves less, their law is not refitted.
 SAME_RESIDUALS = 0.1
@@ -34,9 +36,9 @@ class _Score(NamedTuple):
 
 def unbiased_fit(design: Design, start: Plane, model: Model, rng: np.random.Generator) -> Plane:
     """`model` is in the design's units."""
-    theta, plane = start.theta, start
+    theta, plane, residuals = start.theta, start, np.empty(len(design.y))
     for _ in range(ROUNDS):
-        residuals = design.y - theta @ design.Z
+        np.subtract(design.y, np.matmul(theta, design.Z, out=residuals), out=residuals)
         shifts = estimate_column(residuals, model, rng)
         if shifts.null is None:
             return plane
@@ -66,22 +68,32 @@ def _score_of(shifts: Estimate, null: Null) -> _Score:
 
 def _solved(Z: Floats, theta: Floats, residuals: Floats, shifts: Estimate, score: _Score) -> tuple[Plane, float]:
     """The plane, and how many scales it moved the unmoved rows by. The intercept stays with `locate`."""
-    offsets, total = (residuals - shifts.location) / shifts.scale, np.zeros(len(theta))
-    cells = cells_of(offsets)
-    jacobian = gram(Z, score.slopes[cells])
-    inverse = np.linalg.inv(jacobian)
+    (p, m), total = Z.shape, np.zeros(len(theta))
+    weights = np.empty(m)
+
+    def cells(span: slice) -> Indices:
+        return cells_of((residuals[span] - shifts.location) / shifts.scale - total @ Z[:, span])
+
+    def first(span: slice) -> list[Floats]:
+        at = cells(span)
+        return [Z[:, span] @ score.values[at], weighted_grams(Z[:, span], score.slopes[at][None])[0]]
+
+    def last(span: slice) -> list[Floats]:
+        weights[span] = score.unmoved[at := cells(span)]
+        return [weighted_grams(Z[:, span], np.square(score.values[at])[None])[0]]
+
+    pull, jacobian = sum_over_spans(first, m, block_rows(p))
+    inverse = np.linalg.inv(ridged(jacobian))
     inverse[0, 0] -= 1 / jacobian[0, 0]
     for _ in range(NEWTON_STEPS):
-        step = inverse @ (Z @ score.values[cells])
-        total += step
-        offsets -= step @ Z
-        cells = cells_of(offsets)
-        if step @ jacobian @ step < CONVERGED**2 * len(theta):
+        total += (step := inverse @ pull)
+        if step @ jacobian @ step < CONVERGED**2 * p:
             break
-    covariance = inverse @ gram(Z, np.square(score.values)[cells]) @ inverse * shifts.scale**2
+        (pull,) = sum_over_spans(lambda span: [Z[:, span] @ score.values[cells(span)]], m, block_rows(p))
+    covariance = inverse @ ridged(*sum_over_spans(last, m, block_rows(p))) @ inverse * shifts.scale**2
     covariance[0, 0] += shifts.stderr**2
-    weights, freedom = score.unmoved[cells], 1 - len(theta) / (shifts.share * len(offsets))
-    theta, level = theta + shifts.scale * total, np.eye(len(theta))[0]
+    freedom = 1 - p / (shifts.share * m)
+    theta, level = theta + shifts.scale * total, np.eye(p)[0]
     rivals = theta + np.outer(shifts.alternatives, level)
     plane = Plane(theta + shifts.location * level, shifts.scale, weights, covariance / max(freedom, 0.1), rivals)
     return plane, float(np.sqrt(total @ jacobian @ total / jacobian[0, 0]))
