@@ -150,3 +150,13 @@ def test_left_out_distances_against_refitting():
 def test_misfit_against_the_chi_squared_law(law, degree):
     statistics, freedom = misfit(np.sort(getattr(np.random.default_rng(0), law)(size=(300, 3000))), degree)
     assert statistics.mean() == pytest.approx(freedom, rel=0.1)
+
+
+@pytest.mark.parametrize("seed", [1, 5, 19])
+def test_rare_scatter_is_found_though_walls_against_other_groups_take_most_of_it(seed):
+    n, d, rng = 30_000, 8, np.random.default_rng(seed)
+    X = rng.standard_t(8, (n, d))
+    for group in np.split(X[: n // 5], 12):
+        group += 12 * np.linalg.qr(rng.normal(size=(d, 1)))[0].T
+    X[n // 4 - 60 : n // 4] += rng.normal(size=(60, d)) / d**0.5 * np.exp(rng.uniform(2, 9, (60, 1)))
+    assert np.linalg.norm(inlier.covariance(X).covariance - np.cov(X[n // 4 :].T)) < 0.15

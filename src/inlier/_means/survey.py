@@ -14,6 +14,8 @@ from inlier._types import Floats, Indices, Mask
 MAX_SAMPLED_SHARE = 1 / 64
 # It stops growing at this many values, which keeps memory bounded.
 MAX_SAMPLED_VALUES = 2**24
+# A sample this large shows a direction with 15% more variance than the rest, and any group of a thousandth.
+AMPLE_ROWS, AMPLE_PER_COLUMN = 20_000, 200
 # Enough rows to know a deviation within a few percent.
 MAX_DEVIATION_ROWS = 4000
 
@@ -50,6 +52,10 @@ class Survey:
         if self.units.min() < largest:
             members *= (self.units / largest).astype(members.dtype)
         return largest * top_deviation(members, self.rows.dimension, rng) if len(members) else 0.0
+
+
+def ample_rows(d: int) -> int:
+    return max(AMPLE_ROWS, AMPLE_PER_COLUMN * d)
 
 
 def sample_size(rows: Rows, least: float, most: float) -> int:

@@ -11,14 +11,12 @@ from inlier._means.screening.gauge import Cuts, Gauge, Readings
 from inlier._means.screening.overlap import resolve_overlap
 from inlier._means.screening.proposal import LEAKY_DEVIATIONS, Proposal, propose
 from inlier._means.screening.repeats import repeated_majority
-from inlier._means.survey import Survey, sample_size, survey
+from inlier._means.survey import Survey, ample_rows, sample_size, survey
 from inlier._numerics.rounding import rounding_of
 from inlier._rows import Rows
 from inlier._types import Floats, Mask
 
 LEAST_SAMPLE = 4000
-# A sample this large shows a direction with 15% more variance than the rest, and any group of a thousandth.
-AMPLE_ROWS, AMPLE_PER_COLUMN = 20_000, 200
 # Columns keep their own geometry unless their scales differ by more than this. An attack on 40% of the rows can by
 # itself stretch the robust scales by a factor of 3 to 4.
 MAX_UNIT_RATIO = 6.0
@@ -52,7 +50,7 @@ class Screened(NamedTuple):
 def screen(rows: Rows, eligible: Mask, rng: np.random.Generator, looks: int = LOOKS) -> Screened:
     """Screen the `eligible` rows, at least half of which are good."""
     pool = np.flatnonzero(eligible)
-    positions = rows.draw(sample_size(rows, LEAST_SAMPLE, max(AMPLE_ROWS, AMPLE_PER_COLUMN * rows.d)), rng, pool)
+    positions = rows.draw(sample_size(rows, LEAST_SAMPLE, ample_rows(rows.d)), rng, pool)
     seen = survey(rows, positions, 0.5, np.inf)
     if (repeated := repeated_majority(seen.sample, seen.drawn)) is not None:
         return _around_repeated(seen, repeated, eligible)

@@ -71,7 +71,8 @@ def confirm(rows: Rows, found: Finding, sample: Subsample, rng: np.random.Genera
         kept = np.zeros(rows.n, bool)
         kept[sample.positions[passed]] = True
     else:
-        kept = _near_enough(squared, ~is_gone & ~is_walled, found, sample.positions, rng)
+        strays = _beside_walls(shape.whiten(found.points[is_walled[sample.positions] & ~passed]), normals)
+        kept = _near_enough(squared, ~is_gone & ~is_walled, strays, found, sample.positions, rng)
     with np.errstate(over="ignore", invalid="ignore"):
         residuals = squared - np.einsum("kn,kn->n", coordinates, coordinates)
     is_near_span = residuals <= shape.reach(rows.n) ** 2
@@ -85,8 +86,17 @@ def confirm(rows: Rows, found: Finding, sample: Subsample, rng: np.random.Genera
     )
 
 
-def _near_enough(squared: Floats, eligible: Mask, found: Finding, positions: Indices, rng: np.random.Generator) -> Mask:
-    """The `eligible` rows whose `squared` distance passes. The subsample's are at `positions`."""
+def _beside_walls(whitened: Floats, normals: Floats) -> Floats:
+    """Distances that leave out the walls' directions. Walls take most of any scatter, which would hide the rest."""
+    basis = np.linalg.qr(normals.T)[0]
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.linalg.norm(whitened - whitened @ basis @ basis.T, axis=1)
+
+
+def _near_enough(
+    squared: Floats, eligible: Mask, strays: Floats, found: Finding, positions: Indices, rng: np.random.Generator
+) -> Mask:
+    """The `eligible` rows whose `squared` distance passes. The subsample's are at `positions`, or among `strays`."""
     standard, points, (passed, shape, *_), _ = found
     members, distances = positions[passed], np.sqrt(squared)
     distances[members] = np.sqrt(shape.left_out(squared[members]))
@@ -95,7 +105,7 @@ def _near_enough(squared: Floats, eligible: Mask, found: Finding, positions: Ind
     blur = float(np.linalg.norm(shape.whitening * standard.blur, axis=0).max())
     limit = radial_limit(blurred(distances[eligible], blur, rng), shape, is_gaussian, int(eligible.sum()) // 2)
     # A valley that was only just significant in the subsample may not be so again. Its cut then stands.
-    farthest, failed = distances[members].max(), distances[positions[~passed & eligible[positions]]]
+    farthest, failed = distances[members].max(), np.r_[distances[positions[~passed & eligible[positions]]], strays]
     if len(beyond := failed[failed > farthest]) > STRAYS:
         limit = min(limit, np.sqrt(farthest * beyond.min()))
     return eligible & (distances <= limit)

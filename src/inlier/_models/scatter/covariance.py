@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from inlier._checks import NOTABLE_SHARE, as_generator, as_rows, as_share, count_broken
 from inlier._errors import InputValueError, warn_of
 from inlier._means.mean import SHARE_TOLERANCE
-from inlier._means.survey import sample_size
+from inlier._means.survey import ample_rows, sample_size
 from inlier._models.scatter.confirmation import confirm
 from inlier._models.scatter.directional import ROWS_PER_DIMENSION
 from inlier._models.scatter.ellipsoid import Ellipsoid
@@ -24,6 +24,8 @@ MAX_COLUMNS = 4096
 LEAST_SAMPLE, SAMPLE_PER_COLUMN = 4000, 40
 # Past this many rows the search would cost more than the passes, so it takes only as many as it needs to whiten.
 LARGE_SAMPLE, LEAST_PER_COLUMN = 12_000, 4
+# The search holds about ten copies of its sample in float64, so that stops growing with the rows here.
+MOST_GROWN_VALUES = 2**22
 
 
 def covariance(X: ArrayLike | Rows, *, min_share: float = 0.5, rng: Seed = 0) -> CovarianceResult:
@@ -88,7 +90,8 @@ def _covariance(rows: Rows, min_share: float, rng: np.random.Generator) -> Covar
 
 def _draw(rows: Rows, min_share: float, rng: np.random.Generator) -> tuple[Subsample, list[str]]:
     """The subsample, and any doubt about broken rows. They are counted only if it holds enough to matter."""
-    wanted = sample_size(rows, np.clip(SAMPLE_PER_COLUMN * rows.d, LEAST_SAMPLE, LARGE_SAMPLE), np.inf)
+    least = np.clip(SAMPLE_PER_COLUMN * rows.d, LEAST_SAMPLE, LARGE_SAMPLE)
+    wanted = sample_size(rows, least, min(ample_rows(rows.d), MOST_GROWN_VALUES / rows.d))
     drawn = max(wanted, min(LEAST_PER_COLUMN * rows.d, rows.n))
     positions = rows.draw(drawn, rng)
     sample = rows.take(positions).astype(np.float64, copy=False)

@@ -101,10 +101,11 @@ def _gulf(values: Floats, least: int) -> float:
 def _starts(z: Floats) -> Floats:
     """The widest axes, the direction of Mori's skewness, and the extreme axes of Cardoso's kurtosis matrix."""
     squared = np.einsum("kn,kn->n", z, z)
-    weighted = z * np.minimum(squared, len(z) + CLIP**2 + CLIP * np.sqrt(2 * len(z)))
-    axes = np.linalg.eigh(weighted @ z.T)[1].T
+    weights = np.minimum(squared, len(z) + CLIP**2 + CLIP * (2 * len(z)) ** 0.5)
+    scaled = z * np.sqrt(weights)
+    axes = np.linalg.eigh(scaled @ scaled.T)[1].T
     ends = axes if len(z) <= 2 * STARTS else np.r_[axes[:STARTS], axes[-STARTS:]]
-    return _normalised(np.vstack([np.eye(len(z), dtype=z.dtype)[:STARTS], weighted.mean(axis=1), ends]))
+    return _normalised(np.vstack([np.eye(len(z), dtype=z.dtype)[:STARTS], z @ weights, ends]))
 
 
 def _climb(z: Floats, starts: Floats) -> Floats:
@@ -113,15 +114,15 @@ def _climb(z: Floats, starts: Floats) -> Floats:
     The skew finds a group off to one side, tanh finds two sides of like weight, and the mass near the centre finds a
     majority between two wings, whose kurtosis can be exactly a Gaussian's.
     """
-    n, skewed, bent, peaked = z.shape[1], starts, starts, starts
+    n, directions = z.shape[1], np.tile(starts, (3, 1))
     for _ in range(STEPS if len(z) > 1 else 0):
-        skewed = _normalised(np.square(np.clip(skewed @ z, -CLIP, CLIP)) @ z.T)
-        scores = np.tanh(bent @ z)
-        bent = _normalised(scores @ z.T - (n - np.vecdot(scores, scores))[:, None] * bent)
-        squares = np.square(values := peaked @ z) / np.float32(PEAK_WIDTH**2)
+        skewed, bent, peaked = np.split(directions @ z, 3)
+        scores, squares = np.tanh(bent), np.square(peaked) / np.float32(PEAK_WIDTH**2)
         bump = np.exp(-np.minimum(squares, np.float32(CLIP**2)) / 2)
-        peaked = _normalised(values * bump @ z.T - np.vecdot(1 - squares, bump)[:, None] * peaked)
-    return np.r_[skewed, bent, peaked, starts]
+        pulls = np.vstack([np.square(np.clip(skewed, -CLIP, CLIP)), scores, peaked * bump])
+        slopes = np.r_[np.zeros(len(starts), z.dtype), n - np.vecdot(scores, scores), np.vecdot(1 - squares, bump)]
+        directions = _normalised((z @ pulls.T).T - slopes[:, None] * directions)
+    return np.r_[directions, starts]
 
 
 def _normalised(vectors: Floats) -> Floats:

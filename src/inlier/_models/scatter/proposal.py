@@ -25,6 +25,8 @@ CROWD = 10
 CLOUD_RADIUS = 15.0
 # Giving back a tail that was cut at two deviations raises a variance by less than this. More is a bad group's doing.
 MAX_WIDENING = 1.2
+# In scales. Less blur than this comes from the grid of float32 itself.
+LEAST_BLUR = 1e-5
 
 
 class Subsample(NamedTuple):
@@ -79,9 +81,9 @@ def _among(rows: Rows, sample: Subsample, eligible: Mask, least: int, rng: np.ra
 
     first = Standard.of(sample.rows[eligible], rows.source.dtype)
     found = attempt(first)
-    if first.blur.any() and (eligible & ~found.proposal.kept).any():
+    if first.blur.max() > LEAST_BLUR and (eligible & ~found.proposal.kept).any():
         second = Standard.of(sample.rows[found.proposal.kept], rows.source.dtype)
-        if (first.blur * first.scales > 2 * second.blur * second.scales).any():
+        if (first.blur * first.scales > np.maximum(2 * second.blur, LEAST_BLUR) * second.scales).any():
             return attempt(second)
     return found
 
