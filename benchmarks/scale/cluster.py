@@ -10,7 +10,7 @@ from benchmarks import markdown
 from benchmarks.scale import rows
 from inlier._progress import progress_to
 
-COLUMNS, CHUNKS, RUNS = 1024, 16, 3
+COLUMNS, CHUNKS, RUNS = 256, 16, 2
 
 
 def table(values: int) -> str:

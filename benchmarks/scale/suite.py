@@ -18,7 +18,7 @@ def report(*, quick: bool) -> Iterator[str]:
     yield "A .npy file in the page cache, through `open_rows`. The error is over that of the good rows' own mean:"
     yield streaming.table(2 * billion)
     yield "Seconds on a Dask cluster of single-threaded processes, with the chunks in their memory:"
-    yield cluster.table(billion)
+    yield cluster.table(billion // 2)
     yield "Wide rows:"
     yield _wide(billion // CLIENTS)
     yield from _on_gpu(2 * billion // 1000)

@@ -1,6 +1,5 @@
 """What both functions do to their rows first: count the broken ones, and narrow the wide ones."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,10 +17,10 @@ PROBE_COLUMNS = 256
 
 
 class Admitted(NamedTuple):
-    """The rows to work on, the map that takes points back to the caller's columns, and any doubts so far."""
+    """The rows to work on, the span in which they are coordinates if they were wide, and any doubts so far."""
 
     rows: Rows
-    lift: Callable[[Floats], Floats]
+    span: Span | None
     doubts: list[str]
 
 
@@ -29,8 +28,8 @@ def admit(rows: Rows, min_share: float, rng: np.random.Generator) -> Admitted:
     if (source := wide_source(rows)) is not None:
         return _admit_wide(rows, source, min_share, rng)
     if min_share <= 1 - NOTABLE_SHARE and np.isfinite(rows.take(rows.draw(PROBE_ROWS, rng))).all():
-        return Admitted(rows, np.asarray, [])
-    return Admitted(rows, np.asarray, count_broken(rows, min_share)[1])
+        return Admitted(rows, None, [])
+    return Admitted(rows, None, count_broken(rows, min_share)[1])
 
 
 def _admit_wide(rows: Rows, source: ColumnSource, min_share: float, rng: np.random.Generator) -> Admitted:
@@ -44,7 +43,7 @@ def _admit_wide(rows: Rows, source: ColumnSource, min_share: float, rng: np.rand
         if span is None or lost.all():
             span = _span_about(source, probe, finite, min_share)
     units, blur = weigh_columns(rng.permutation(probe[finite]), 0.5, np.inf)
-    return Admitted(replace(span.rows, grain=float(np.median(units * blur))), span.lift, doubts)
+    return Admitted(replace(span.rows, grain=float(np.median(units * blur))), span, doubts)
 
 
 def _span_about(source: ColumnSource, probe: Floats, finite: Mask, min_share: float) -> Span:

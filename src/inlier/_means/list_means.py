@@ -56,7 +56,7 @@ def list_means(
 def _list_means(
     given: Rows, min_share: float, sigma: float | None, method: str, rng: np.random.Generator
 ) -> ListMeansResult:
-    rows, lift, doubts = admit(given, min_share, rng)
+    rows, span, doubts = admit(given, min_share, rng)
     groups = [] if method == "sift" and sigma else find_groups(rows, min_share, rng)
     scale = sigma or _typical_sigma(groups)
     if method == "sift" and scale:
@@ -72,7 +72,7 @@ def _list_means(
     labels, parents = nest(groups, rows.n)
     means = np.array([group.mean for group in groups])
     return ListMeansResult(
-        means=lift(means),
+        means=span.lift(means) if span else means,
         shares=np.array([group.size for group in groups]) / rows.n,
         sigmas=np.array([group.sigma for group in groups]),
         parents=parents,

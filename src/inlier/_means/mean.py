@@ -62,7 +62,7 @@ def mean(
 
 
 def _mean(given: Rows, min_share: float, sigma: float | None, method: str, rng: np.random.Generator) -> MeanResult:
-    rows, lift, doubts = admit(given, min_share, rng)
+    rows, span, doubts = admit(given, min_share, rng)
     rivals: list[Floats] = []
     if method == "auto":
         found, rivals = _automatic(rows, min_share, rng)
@@ -85,9 +85,9 @@ def _mean(given: Rows, min_share: float, sigma: float | None, method: str, rng: 
         doubts.append(f"Only {share:.1%} of the rows look good, which is less than min_share={min_share:g}.")
     centres = np.vstack([rows.mean(found.weights, found.near), *rivals])
     judge, points = appoint_judge(rows, found, rng), centres
-    if rows.d < given.d:
-        judge, points = judge.lifted(lift, centres)
-    sketch = sketch_of_rows(rows, np.where(outliers, -1, 0), centres, rng)
+    if span:
+        judge, points = judge.lifted(span, centres)
+    sketch = sketch_of_rows(rows, -outliers.astype(np.int8), centres, rng)
     public = points[0], found.sigma, share, found.weights, outliers, tuple(doubts), points[1:]
     return MeanResult(*public, judge, found.readings, found.blur, columns=given.columns, _sketch=sketch)
 

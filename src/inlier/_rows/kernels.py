@@ -83,7 +83,7 @@ def column_gram(block: Block, *, origin_row: int, unit: float, is_promoted: bool
 
 
 def column_combinations(block: Block, *, origin_row: int, weights: Floats) -> Floats:
-    return _sums_of(block - block[origin_row, :], weights).astype(np.float64) + to_numpy(block[origin_row, :])
+    return _sums_of(block - block[origin_row, :], weights)
 
 
 def rescaled(block: Block, factors: Floats) -> Block:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from typing import cast
 
 import numpy as np
@@ -40,13 +40,21 @@ class Span:
     _origin_row: int
     _to_weights: Floats
 
-    def lift(self, points: Floats) -> Floats:
-        """The points in the original columns that have the coordinates `points`, of shape (k, n)."""
+    @cached_property
+    def origin(self) -> Floats:
+        return self._source.take(np.array([self._origin_row]))[0].astype(np.float64)
+
+    def offsets(self, points: Floats) -> Floats:
+        """From the `origin` to each of `points` (k, n), in the original columns and their precision."""
         kernel = partial(kernels.column_combinations, origin_row=self._origin_row, weights=points @ self._to_weights)
-        lifted, done = np.empty((len(points), self._source.shape[1])), 0
+        offsets, done = np.empty((len(points), self._source.shape[1]), self._source.dtype), 0
         for part in self._source.map_columns(partial(_quietly, kernel)):
-            lifted[:, done : (done := done + part.shape[1])] = part
-        return lifted
+            offsets[:, done : (done := done + part.shape[1])] = part
+        return offsets
+
+    def lift(self, points: Floats) -> Floats:
+        """The points in the original columns that have the coordinates `points`."""
+        return self.origin + self.offsets(points)
 
 
 def span_of(source: ColumnSource, origin_row: int, unit: float = 1.0) -> Span:

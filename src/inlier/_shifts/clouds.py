@@ -1,10 +1,12 @@
 """A mixture in a few dimensions: the unmoved rows as one ball of noise, and the moved as atoms or Gaussian clouds."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from inlier._numerics.mixture import SPAN_ROWS
 from inlier._numerics.spectrum import clean_edge, top_of_matrix
+from inlier._rows import for_spans, sum_over_spans
 from inlier._types import Floats
 
 MOST_CLOUDS = 3
@@ -25,6 +27,17 @@ class _Clouds(NamedTuple):
     means: Floats
     spreads: Floats
     axes: Floats
+
+    @classmethod
+    def of(cls, counts: Floats, masses: Floats, sums: Floats, squares: Floats) -> Self:
+        """From `_moments`. Spread that sampling noise explains is dropped, which turns a cloud into an atom."""
+        means, (m, k) = sums / masses[:, None], sums.shape
+        spreads, axes = np.zeros((m, k)), np.zeros((m, k, k))
+        for cloud, square in enumerate(squares, 1):
+            rows = counts[cloud] + 1e-6
+            variances, axes[cloud] = top_of_matrix((square - np.outer(sums[cloud], means[cloud])) / rows, k)
+            spreads[cloud] = np.where(variances > clean_edge(rows, k), variances - 1, 0) * rows / masses[cloud]
+        return cls(counts / counts.sum() + 1e-12, means, spreads, axes)
 
     def posterior(self, coordinates: Floats, noise: Floats) -> tuple[Floats, float]:
         """Each component's weight on each row, and the log-likelihood up to a constant."""
@@ -54,13 +67,18 @@ class _Fit(NamedTuple):
 
 def null_posterior(coordinates: Floats, noise: Floats, rng: np.random.Generator) -> Floats:
     """Each row's chance of being unmoved, from `coordinates` (k, n) whose noise has the variance `noise` (n,)."""
-    chosen = rng.permutation(len(noise))[:SEARCH_ROWS]
-    some = coordinates[:, chosen], noise[chosen]
+    chosen = rng.choice(len(noise), min(SEARCH_ROWS, len(noise)), replace=False)
+    some = coordinates[:, chosen].astype(np.float64), noise[chosen]
     cloudy = _grow_clouds(*some)
     best = max(cloudy, _as_atoms(cloudy, *some, rng), key=lambda fit: fit.score)
-    start = best.clouds.posterior(coordinates, noise)[0]
-    clouds, weights, _ = _fit(start, coordinates, noise, may_spread=best is cloudy)
-    return weights[np.argmax(clouds.shares * ~clouds.spreads.any(axis=1))]
+    clouds, _ = _climb(best.clouds, coordinates, noise, may_spread=best is cloudy)
+    null, chances = np.argmax(clouds.shares * ~clouds.spreads.any(axis=1)), np.empty(len(noise))
+    for_spans(
+        lambda span: np.copyto(chances[span], clouds.posterior(coordinates[:, span], noise[span])[0][null]),
+        len(noise),
+        SPAN_ROWS,
+    )
+    return chances
 
 
 def _grow_clouds(coordinates: Floats, noise: Floats) -> _Fit:
@@ -93,20 +111,31 @@ def _as_atoms(cloudy: _Fit, coordinates: Floats, noise: Floats, rng: np.random.G
 
 
 def _fit(weights: Floats, coordinates: Floats, noise: Floats, *, may_spread: bool) -> _Fit:
-    """EM from `weights` (components, n). The first component never spreads."""
-    k, reached = len(coordinates), -np.inf
+    """EM from `weights` (components, n)."""
+    start = _Clouds.of(*_moments(weights, coordinates, noise, may_spread))
+    clouds, likelihood = _climb(start, coordinates, noise, may_spread=may_spread)
+    return _Fit(clouds, clouds.posterior(coordinates, noise)[0], likelihood - PENALTY * clouds.parameters)
+
+
+def _climb(clouds: _Clouds, coordinates: Floats, noise: Floats, *, may_spread: bool) -> tuple[_Clouds, float]:
+    """Where EM takes the `clouds`, and their log-likelihood."""
+
+    def expect(span: slice) -> list[Any]:
+        block = coordinates[:, span].astype(np.float64, copy=False), noise[span]
+        weights, likelihood = clouds.posterior(*block)
+        return [likelihood, *_moments(weights, *block, may_spread)]
+
+    reached = -np.inf
     for _ in range(EM_STEPS):
-        weighted = weights / noise + 1e-12
-        means = weighted @ coordinates.T / weighted.sum(axis=1, keepdims=True)
-        spreads, axes = np.zeros((len(weights), k)), np.zeros((len(weights), k, k))
-        for cloud in range(1, len(weights) if may_spread else 0):
-            offsets, rows = coordinates - means[cloud, :, None], weights[cloud].sum() + 1e-6
-            variances, axes[cloud] = top_of_matrix(offsets * weighted[cloud] @ offsets.T / rows, k)
-            # Spread that sampling noise explains is dropped, which turns a cloud into an atom.
-            spreads[cloud] = np.where(variances > clean_edge(rows, k), variances - 1, 0) * rows / weighted[cloud].sum()
-        clouds = _Clouds(weights.mean(axis=1) + 1e-12, means, spreads, axes)
-        weights, likelihood = clouds.posterior(coordinates, noise)
+        likelihood, *moments = sum_over_spans(expect, len(noise), SPAN_ROWS)
         if abs(likelihood - reached) < CONVERGED:
             break
-        reached = likelihood
-    return _Fit(clouds, weights, likelihood - PENALTY * clouds.parameters)
+        clouds, reached = _Clouds.of(*moments), likelihood
+    return clouds, likelihood
+
+
+def _moments(weights: Floats, coordinates: Floats, noise: Floats, may_spread: bool) -> list[Floats]:
+    """Each component's rows, precision and sum; and the squares of those that may spread, which the first may not."""
+    weighted = weights / noise + 1e-12
+    squares = np.array([coordinates * own @ coordinates.T for own in (weighted[1:] if may_spread else ())])
+    return [weights.sum(axis=1), weighted.sum(axis=1), weighted @ coordinates.T, squares]

@@ -73,7 +73,8 @@ def locate_points(values: Values, model: Model, method: str, rng: np.random.Gene
         f"Column {column_label(j, rows.columns)}: {doubt}" for j, axis in enumerate(axes) for doubt in axis.doubts
     ]
     if radii is not None:
-        joint = locate_in_subspace(values, start, radii * (unit / common), common, scale is not None, rng)
+        radii *= unit / common
+        joint = locate_in_subspace(values, start, radii, common, scale is not None, rng)
         location, common, share, stderr, posterior = joint
         doubts = [f"Only {share:.0%} of the rows share one point."] if share < min_share - SHARE_TOLERANCE else []
 
@@ -91,7 +92,7 @@ def locate_points(values: Values, model: Model, method: str, rng: np.random.Gene
         columns=rows.columns,
         _z=lengths,
         _evidence=_Evidence(axes, other_axes, location, share, squares, posterior),
-        _sketch=sketch_of_rows(rows, np.where(is_moved, -1, 0), location[None], rng),
+        _sketch=sketch_of_rows(rows, -is_moved.astype(np.int8), location[None], rng),
     )
 
 

@@ -14,7 +14,7 @@ from inlier._numerics.spectrum import clean_edge, top_of_matrix, top_of_rows
 from inlier._rows import Rows
 from inlier._shifts.clouds import null_posterior
 from inlier._shifts.values import Values
-from inlier._types import Floats
+from inlier._types import Floats, Mask
 
 MOST_DIRECTIONS = 40
 # With more columns than this, the directions come from block iteration on so many rows.
@@ -37,23 +37,29 @@ def locate_in_subspace(
     values: Values, start: Floats, radii: Floats, scale: float, scale_is_known: bool, rng: np.random.Generator
 ) -> Joint:
     """Refine `start`, which is within a few scales of the truth on every axis, and `radii` scales from each row."""
-    d, errors = values.rows.d, np.ones(values.rows.n) if values.se is None else values.se
+    n, d = values.rows.shape
     rows = values.rows.in_units(np.full(d, scale))
-    with np.errstate(invalid="ignore"):
-        radii = radii / errors
-        is_near = radii < max(np.sqrt(d), np.nanquantile(radii, 0.25)) + FAR
-    precisions = np.where(is_near, errors, np.inf) ** -2.0
-    centre, noise, directions = _spikes(rows, precisions, start / scale, 1.0 if scale_is_known else None, rng)
+    is_near = _is_near(radii, values.se, d)
+    variances = np.broadcast_to(1.0, int(is_near.sum())) if values.se is None else np.square(values.se[is_near])
+    weights = np.zeros(n)
+    weights[is_near] = 1 / variances
+    centre, noise, directions = _spikes(rows, weights, start / scale, 1.0 if scale_is_known else None, rng)
 
     posterior = is_near.astype(np.float64)
     if len(directions):
-        coordinates = rows.project(centre, directions)[:, is_near].astype(np.float64) / np.sqrt(noise)
-        posterior[is_near] = null_posterior(coordinates, np.square(errors[is_near]), rng)
-    weights = posterior * precisions
+        coordinates = rows.project(centre, directions / np.sqrt(noise)).compress(is_near, axis=1)
+        posterior[is_near] = null_posterior(coordinates, variances, rng)
+    weights *= posterior
     stderr = np.full(d, scale * np.sqrt(noise / weights.sum()))
     return Joint(
         rows.mean(weights, centre) * scale, scale * float(np.sqrt(noise)), float(posterior.mean()), stderr, posterior
     )
+
+
+def _is_near(radii: Floats, se: Floats | None, d: int) -> Mask:
+    with np.errstate(invalid="ignore"):
+        radii = radii if se is None else radii / se
+        return radii < max(np.sqrt(d), np.nanquantile(radii, 0.25)) + FAR
 
 
 def _spikes(

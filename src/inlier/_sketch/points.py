@@ -3,6 +3,7 @@
 from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inlier._rows import Rows
 from inlier._sketch.budget import affordable_rows
@@ -56,7 +57,9 @@ class PointSketch(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def sketch_of_rows(rows: Rows, labels: Indices, centres: Floats, rng: np.random.Generator) -> PointSketch:
+def sketch_of_rows(
+    rows: Rows, labels: NDArray[np.signedinteger], centres: Floats, rng: np.random.Generator
+) -> PointSketch:
     """`labels` gives each row's place among the `centres` (k, d), or -1 if it was rejected."""
     rejected = np.flatnonzero(labels < 0)
     positions = _draw(rows, labels, rejected, rng)
@@ -84,7 +87,7 @@ def column_spreads(points: Floats, labels: Indices, centres: Floats) -> Floats:
     return np.where(varies, spreads, np.median(spreads[varies]) if varies.any() else 1)
 
 
-def _draw(rows: Rows, labels: Indices, rejected: Indices, rng: np.random.Generator) -> Indices:
+def _draw(rows: Rows, labels: NDArray[np.signedinteger], rejected: Indices, rng: np.random.Generator) -> Indices:
     """The kept rows come first."""
     count = affordable_rows(rows.n, rows.d)
     fair = rows.draw(count, rng)

@@ -1,6 +1,5 @@
 """What a result keeps in order to judge rows that it has not seen."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from inlier._means.scoring.precedents import Precedents, gather_precedents
 from inlier._means.screening.gauge import Cuts, Readings
 from inlier._means.screening.screen import Screened
-from inlier._rows import Rows
+from inlier._rows import Rows, Span
 from inlier._types import Floats, Mask
 
 
@@ -31,18 +30,20 @@ class Judge(NamedTuple):
         first, *others = self.rules
         return Judge((first._replace(gauge=first.gauge.without_codes()), *others)).hear(rows)[1]
 
-    def lifted(self, lift: Callable[[Floats], Floats], points: Floats) -> tuple["Judge", Floats]:
-        """This judge of coordinates in a span, and some `points`, taken to the original columns in one pass."""
+    def lifted(self, span: Span, points: Floats) -> tuple["Judge", Floats]:
+        """This judge of coordinates in the `span`, and some `points`, taken to the original columns in one pass."""
         gauges = [rule.gauge for rule in self.rules]
-        parts = [np.vstack([np.zeros(len(g.centre)), g.centre, g.vectors]) * g.units for g in gauges]
-        stacked = lift(np.vstack([points, *parts]))
-        points, *parts = np.split(stacked, np.cumsum([len(part) for part in [points, *parts[:-1]]]))
+        parts = [np.vstack([gauge.centre, gauge.vectors]) * gauge.units for gauge in gauges]
+        stacked = span.offsets(np.vstack([points, *parts]))
+        offsets, *parts = np.split(stacked, np.cumsum([len(part) for part in [points, *parts[:-1]]]))
         rules = []
         for rule, part in zip(self.rules, parts, strict=True):
-            part /= rule.gauge.units[0]
-            part[2:] -= part[0]
-            rules.append(rule._replace(gauge=rule.gauge.moved(part[1], part[2:])))
-        return Judge(tuple(rules)), points.copy()
+            centre = span.origin + part[0]
+            if (unit := rule.gauge.units[0]) != 1:
+                centre /= unit
+                part /= unit
+            rules.append(rule._replace(gauge=rule.gauge.moved(centre, part[1:])))
+        return Judge(tuple(rules)), span.origin + offsets
 
 
 def appoint_judge(rows: Rows, found: Screened, rng: np.random.Generator) -> Judge:

@@ -68,7 +68,7 @@ class Gauge:
     def moved(self, centre: Floats, vectors: Floats) -> Self:
         """The same gauge in other columns, given what its centre and vectors are there."""
         directions, across, clumps, basis = self._split(vectors)
-        units, shape = np.full(len(centre), self.units[0]), self.shape._replace(directions=directions)
+        units, shape = np.broadcast_to(self.units[0], len(centre)), self.shape._replace(directions=directions)
         return replace(self, units=units, centre=centre, shape=shape, across=across, clumps=clumps, basis=basis)
 
     def without_codes(self) -> Self:

@@ -83,7 +83,7 @@ def _covariance(rows: Rows, min_share: float, rng: np.random.Generator) -> Covar
         )
     distances, rivals = mahalanobis(rows, mean, shape.whitening), np.reshape(found.rivals, (-1, rows.d))
     outliers = weights < 0.5
-    sketch = sketch_of_rows(rows, np.where(outliers, -1, 0), np.vstack([mean, rivals]), rng)
+    sketch = sketch_of_rows(rows, -outliers.astype(np.int8), np.vstack([mean, rivals]), rng)
     fields = mean, matrix, shape.rank, distances, outliers, share, tuple(doubts), rivals, shape.whitening
     return CovarianceResult(*fields, columns=rows.columns, _sketch=sketch)
 
