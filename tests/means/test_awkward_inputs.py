@@ -348,3 +348,13 @@ def test_constant_columns_do_not_shatter_a_group():
     X = gaussian(100, 20)
     X[:, 2:] = 7
     assert len(inlier.list_means(X).means) == 1
+
+
+@pytest.mark.parametrize(("seed", "shape"), [(0, (12, 200)), (8, (300, 40))])
+@pytest.mark.filterwarnings("ignore::inlier.InlierWarning")
+def test_cells_that_span_the_whole_range_of_float32(seed, shape):
+    rng = np.random.default_rng(seed)
+    X = (rng.standard_normal(shape) * 10 ** rng.uniform(-23, 14, shape)).astype(np.float32)
+    result = inlier.mean(X)
+    assert np.isfinite(result.scores).all()
+    np.testing.assert_allclose(result.mean, np.average(X, axis=0, weights=result.weights), rtol=1e-3, atol=1e8)

@@ -192,3 +192,8 @@ def test_float32_rows_are_not_copied(function):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < X.nbytes / 5
+
+
+def test_noise_in_very_many_columns_is_not_taken_for_a_spike():
+    X = np.random.default_rng(0).standard_normal((20, 400_000), np.float32)
+    assert inlier.mean(X).sigma == pytest.approx(1, abs=0.05)

@@ -44,7 +44,8 @@ class Survey:
             return replace(self, blur=blur * units)
         sample = self.rows.stored(self.positions)
         seen = _in_units(self.rows, sample, self.positions, Columns(units * self.units, blur))
-        return replace(seen, drawn=self.drawn)
+        # In a column that spans dozens of orders of magnitude, a small unit can make the good rows too large to square.
+        return replace(seen, drawn=self.drawn) if 2 * len(seen.sample) > np.count_nonzero(good) else self
 
     def deviation(self, chosen: Mask, rng: np.random.Generator) -> float:
         """The top standard deviation of the `chosen` rows of the sample, in the caller's units."""

@@ -7,7 +7,7 @@ import numpy as np
 from inlier._means.scoring.neighbourhood import Neighbourhood, fit_neighbourhood
 from inlier._means.scoring.ruler import Ruler
 from inlier._means.screening.gauge import Readings
-from inlier._rows import spans_of
+from inlier._rows import LARGEST_VALUE, spans_of
 from inlier._types import Floats, Mask
 
 # Scores are positive, so they bend towards zero. From this level the bend is below nearly every row.
@@ -65,6 +65,7 @@ def fit_scores(readings: Readings, outliers: Mask, blur: float, dimension: int) 
     good = readings.intact & ~outliers
     good = good if good.any() else readings.intact
     reach = FARTHEST * float(np.quantile(readings.radii[good], 0.75, overwrite_input=True))
+    reach = min(reach, LARGEST_VALUE[np.dtype(np.float32)])
     distance_ruler = Ruler.of(_log_distances(readings.distances[good][:: len(good) // SPAN_ROWS + 1]))
     neighbourhood, closeness = fit_neighbourhood(readings.codes, _is_within(readings, reach), good, blur, dimension)
     scorer = Scorer(neighbourhood, distance_ruler, reach)

@@ -49,12 +49,12 @@ class Core:
 
     @cached_property
     def shape(self) -> Shape:
-        return fit_shape(self.spectrum, self._trace, len(self.positions), self._dimension, self._blur)
+        return fit_shape(self.spectrum, self._trace, self._freedom, self._dimension, self._blur)
 
     @property
     def sigma(self) -> float:
         top, average = self.spectrum.variances[0], self._trace / self._dimension
-        return float(np.sqrt(population_variance(top, average, len(self.positions), self._dimension)))
+        return float(np.sqrt(population_variance(top, average, self._freedom, self._dimension)))
 
     def along(self, directions: Floats) -> Floats:
         return directions.astype(np.float32) @ self.centred.T
@@ -81,6 +81,11 @@ class Core:
         distance = np.sqrt(np.maximum(np.median(squared) - np.median(self.squared), np.finfo(np.float32).tiny))
         whitened = np.median(self.shape.distances(squared, self.shape.directions @ offsets.T))
         return float(distance), float(distance / np.sqrt(max(float(whitened) ** 2 - self._dimension, 1)))
+
+    @property
+    def _freedom(self) -> int:
+        """Centring uses up one row. With millions of columns, ignoring that would make noise look like a spike."""
+        return max(len(self.positions) - 1, 1)
 
     @property
     def _trace(self) -> float:

@@ -61,7 +61,7 @@ def both_ends(centred: Floats, rng: np.random.Generator) -> Spectrum:
 
 
 def fit_shape(spectrum: Spectrum, trace: float, n: int, dimension: int, blur: Floats) -> Shape:
-    """The shape of n rows, with only the directions that sampling noise does not explain."""
+    """The shape of rows with n degrees of freedom, with only the directions that sampling noise does not explain."""
     variances, directions = spectrum
     kept = np.ones(len(variances), bool)
     if len(variances) < dimension:
