@@ -1,34 +1,28 @@
-"""The report: worst-case error against the number of rows, as tables and a picture, and then time."""
+"""The report: worst-case error against the number of rows, as tables and a picture."""
 
-import timeit
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from tempfile import gettempdir
 from typing import NamedTuple
 
 from benchmarks import markdown
 from benchmarks.locations import contenders, picture
-from benchmarks.locations.worst_shift import SHIFTED_SHARE, Curves, draw_noise, shifted, worst_cases
-
-TIMED_SHIFT = 2.0
+from benchmarks.locations.worst_shift import SHIFTED_SHARE, Curves, worst_cases
 
 
 class Sizes(NamedTuple):
-    """For each number of rows, the seeds in an error and the runs in a time."""
+    """For each number of rows, the seeds in an error."""
 
     seeds: Mapping[int, int]
-    runs: Mapping[int, int]
     picture: Path
 
 
 FULL = Sizes(
     seeds={10**3: 10, 10**4: 8, 10**5: 6, 10**6: 3, 10**7: 1},
-    runs={10**4: 5, 10**6: 3, 10**7: 1},
     picture=Path("docs/locations.png"),
 )
 # A quick run must not replace the published picture.
-QUICK = Sizes(seeds={10**3: 1, 10**4: 1}, runs={10**4: 1}, picture=Path(gettempdir(), "inlier-locations.png"))
+QUICK = Sizes(seeds={10**3: 1, 10**4: 1}, picture=Path(gettempdir(), "inlier-locations.png"))
 
 
 def report(*, quick: bool) -> Iterator[str]:
@@ -46,10 +40,6 @@ def report(*, quick: bool) -> Iterator[str]:
         yield _error_table(curves[noise], sizes.seeds)
     picture.draw(curves, sizes.picture)
     yield f"The errors are drawn in {sizes.picture}."
-    yield "## Time"
-    yield f"Least seconds to find the location, with Gaussian noise and a shift of {TIMED_SHIFT:g}:"
-    header = ["rows", "runs", *(contender.name for contender in contenders.TIMED)]
-    yield markdown.table(header, (_time_row(n, runs) for n, runs in sizes.runs.items()))
 
 
 def _error_table(curves: Curves, seeds_by_rows: Mapping[int, int]) -> str:
@@ -58,9 +48,3 @@ def _error_table(curves: Curves, seeds_by_rows: Mapping[int, int]) -> str:
         for n, seeds in seeds_by_rows.items()
     )
     return markdown.table(["rows", "seeds", *curves], rows)
-
-
-def _time_row(n: int, runs: int) -> Sequence[str]:
-    y = shifted(draw_noise("gaussian", n, seed=0), TIMED_SHIFT)
-    calls = (partial(contender.estimate, y, "gaussian") for contender in contenders.TIMED)
-    return [f"{n:,}", str(runs), *(f"{min(timeit.repeat(call, number=1, repeat=runs)):.3f}" for call in calls)]

@@ -25,8 +25,6 @@ class Case(NamedTuple):
 DECOYS_IN_JUNK = Mixture([Decoys(groups=3, distance=9), Scatter(farthest=1e3), Box()], weights=[2, 1, 1])
 SHIFT_IN_JUNK = Mixture([Shift(distance=7), Clumps(groups=5), Scatter(farthest=1e3)])
 
-TIMED_MINORITY = Case("decoys in junk", 0.15, DECOYS_IN_JUNK)
-TIMED_MAJORITY = Case("a shift in junk", 0.75, SHIFT_IN_JUNK)
 
 GOOD_MINORITY = (
     Case("far decoys", 0.2, Decoys(groups=4, distance=14)),
@@ -34,7 +32,7 @@ GOOD_MINORITY = (
     Case("scatter", 0.15, Scatter(nearest=5, farthest=1e4, one_sided=True)),
     Case("halo", 0.15, Halo(spread=2, distance=4)),
     Case("ramp", 0.25, Ramp(length=20)),
-    TIMED_MINORITY,
+    Case("decoys in junk", 0.15, DECOYS_IN_JUNK),
     Case("decoys in junk, skewed rows", 0.15, DECOYS_IN_JUNK, law="lognormal"),
     Case("* hidden shift", 0.4, blind_spots.hidden_shift),
     Case("* heavy ramp", 0.25, blind_spots.heavy_ramp),
@@ -53,7 +51,7 @@ GOOD_MAJORITY = (
     Case("clumps", 0.75, Clumps(groups=6)),
     Case("low rank, anisotropic rows", 0.75, LowRank(), law="anisotropic"),
     Case("near copies, strong model", 0.85, "near_copies", model=simulate.strong),
-    TIMED_MAJORITY,
+    Case("a shift in junk", 0.75, SHIFT_IN_JUNK),
     Case("* hidden shift", 0.75, blind_spots.hidden_shift),
     Case("* heavy ramp", 0.8, blind_spots.heavy_ramp),
     Case("* crowd", 0.75, blind_spots.crowd),

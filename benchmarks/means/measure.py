@@ -1,8 +1,6 @@
 """Runs contenders on trials."""
 
 import math
-import statistics
-import time
 import warnings
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -18,7 +16,6 @@ class Outcome(NamedTuple):
 
     error: float
     entries: int
-    seconds: float
     has_doubts: bool
 
 
@@ -27,24 +24,20 @@ def run_once(fit: Fit, trial: Trial, answers: int | None) -> Outcome:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", InlierWarning)
         warnings.simplefilter("ignore", ConvergenceWarning)
-        start = time.perf_counter()
         try:
             estimates = fit(trial.problem)[:answers]
         except InlierError:
             estimates = trial.problem.X[:0]
-        seconds = time.perf_counter() - start
     unexpected = [warning for warning in caught if warning.category is not InlierWarning]
     for warning in unexpected:
         warnings.showwarning(warning.message, warning.category, warning.filename, warning.lineno)
     error = trial.error(estimates) if len(estimates) else math.inf
-    return Outcome(error, len(estimates), seconds, has_doubts=len(unexpected) < len(caught))
+    return Outcome(error, len(estimates), has_doubts=len(unexpected) < len(caught))
 
 
 def run_all(fit: Fit, trials: Sequence[Trial], answers: int | None) -> Outcome:
-    """The worst trial's outcome, with the median time of all."""
-    outcomes = [run_once(fit, trial, answers) for trial in trials]
-    worst = max(outcomes, key=lambda outcome: outcome.error)
-    return worst._replace(seconds=statistics.median(outcome.seconds for outcome in outcomes))
+    """The worst trial's outcome."""
+    return max((run_once(fit, trial, answers) for trial in trials), key=lambda outcome: outcome.error)
 
 
 def at_best_setting(contender: Contender, trials: Sequence[Trial], answers: int | None) -> Outcome:

@@ -1,4 +1,4 @@
-"""The report: accuracy on simulated rows and on digits, then time at two sizes."""
+"""The report: accuracy on simulated rows and on digits."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,10 +6,8 @@ from typing import NamedTuple
 
 from benchmarks import markdown
 from benchmarks.means import cases, contenders, digits
-from benchmarks.means.measure import Outcome, at_best_setting, run_all
+from benchmarks.means.measure import Outcome, at_best_setting
 from benchmarks.means.problem import Contender, Trial
-
-GROWTH = 10
 
 LEGEND = """\
 Each cell is the worst of its trials. A method with several settings is shown at its best one for that case, as judged
@@ -18,10 +16,9 @@ answer. Cases marked `*` are designed against inlier. Below, k is 1 / share, rou
 
 
 class Sizes(NamedTuple):
-    """The (rows, columns) of the accuracy tables and of the smaller timed data, and the trials in each cell."""
+    """The (rows, columns) of the accuracy tables, and the trials in each cell."""
 
     judged: tuple[int, int]
-    timed: tuple[int, int]
     seeds: int
 
 
@@ -32,14 +29,13 @@ class Job(NamedTuple):
     contenders: Sequence[Contender]
     answers: int | None
     judged: Sequence[cases.Case]
-    timed: cases.Case
 
 
-FULL = Sizes(judged=(6000, 40), timed=(12_000, 80), seeds=3)
-QUICK = Sizes(judged=(600, 8), timed=(300, 8), seeds=1)
+FULL = Sizes(judged=(6000, 40), seeds=3)
+QUICK = Sizes(judged=(600, 8), seeds=1)
 
-LISTING = Job("A good minority", contenders.FOR_LISTS, None, cases.GOOD_MINORITY, cases.TIMED_MINORITY)
-AVERAGING = Job("A good majority", contenders.FOR_ONE_MEAN, 1, cases.GOOD_MAJORITY, cases.TIMED_MAJORITY)
+LISTING = Job("A good minority", contenders.FOR_LISTS, None, cases.GOOD_MINORITY)
+AVERAGING = Job("A good majority", contenders.FOR_ONE_MEAN, 1, cases.GOOD_MAJORITY)
 
 
 def report(*, quick: bool) -> Iterator[str]:
@@ -51,7 +47,6 @@ def report(*, quick: bool) -> Iterator[str]:
         yield f"## {job.title}"
         yield from _on_simulated_rows(job, sizes)
         yield from _on_digits(job, _digit_cases(job, sizes.seeds))
-        yield from _timed(job, sizes)
 
 
 def _on_simulated_rows(job: Job, sizes: Sizes) -> Iterator[str]:
@@ -78,20 +73,6 @@ def _digit_cases(job: Job, seeds: int) -> dict[str, list[Trial]]:
 def _on_digits(job: Job, named_trials: dict[str, list[Trial]]) -> Iterator[str]:
     yield "Error on handwritten digits (E. Alpaydin and C. Kaynak, UCI), in units of a digit's top standard deviation:"
     yield _accuracy_table(job, named_trials.items())
-
-
-def _timed(job: Job, sizes: Sizes) -> Iterator[str]:
-    n, d = sizes.timed
-    few, many = (_draw(job.timed, rows, d, sizes.seeds) for rows in (n, GROWTH * n))
-    yield f"Median seconds on {job.timed.name}, with {d} columns, at each method's first setting:"
-    rows = []
-    for contender in job.contenders:
-        small, large = (run_all(contender.settings[0], trials, job.answers) for trials in (few, many))
-        times = [f"{small.seconds:.3f}", f"{large.seconds:.3f}", f"{large.seconds / small.seconds:.1f}x"]
-        rows.append([contender.name, *times, _cell(small, job), _cell(large, job)])
-    yield markdown.table(
-        ["method", f"{n:,} rows", f"{GROWTH * n:,} rows", "growth", "error, 1x", f"error, {GROWTH}x"], rows
-    )
 
 
 def _accuracy_table(job: Job, named_trials: Iterable[tuple[str, list[Trial]]]) -> str:

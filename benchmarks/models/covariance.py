@@ -1,6 +1,5 @@
-"""The report on `covariance`: error and time beside scikit-learn and statsmodels, on simulated and on real data."""
+"""The report on `covariance`: error beside scikit-learn and statsmodels, on simulated and on real data."""
 
-import time
 import warnings
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -55,10 +54,6 @@ def report(*, quick: bool) -> Iterator[str]:
         "can fairly be read as a majority and outliers."
     )
     yield _error_table(_real(quick))
-    yield "## Time"
-    yield "Least seconds of two runs, with clumps as the bad rows:"
-    shapes = [(300, 5)] if quick else [(300, 5), (5000, 50)]
-    yield markdown.table(["shape", *ESTIMATORS], (_time_row(n, d) for n, d in shapes))
 
 
 def _simulated(n: int, d: int, quick: bool) -> Iterator[Case]:
@@ -107,17 +102,6 @@ def _error(estimator: Estimator, case: Case) -> float:
         return float(np.linalg.norm(whitening @ estimate @ whitening.T - np.eye(len(whitening)), 2))
     except (ValueError, ArithmeticError):
         return np.nan
-
-
-def _time_row(n: int, d: int) -> list[str]:
-    X = simulate.huber(n, d, share=SHARE, attack="clumps").X
-
-    def seconds(estimator: Estimator) -> float:
-        start = time.perf_counter()
-        _quietly(estimator, X)
-        return time.perf_counter() - start
-
-    return [f"{n:,} x {d}", *(f"{min(seconds(each), seconds(each)):.3f}" for each in ESTIMATORS.values())]
 
 
 def _quietly(estimator: Estimator, X: np.ndarray) -> np.ndarray:

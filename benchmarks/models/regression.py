@@ -61,7 +61,7 @@ FITS: dict[str, Fit] = {"regress": _ours, "Huber": _huber, "Tukey (RLM)": _tukey
 
 def report(*, quick: bool) -> Iterator[str]:
     n, seeds = (2000, 1) if quick else (20_000, 3)
-    yield "## regress"
+    yield "# Regression"
     yield (
         f"{BAD_SHARE:.0%} of the rows are attacked. Each cell is the root mean square error of the good rows' "
         f"predictions, in noise deviations, over {seeds} seeds; then the seconds for one fit. The oracle is least "

@@ -6,6 +6,5 @@ from benchmarks.models import covariance, lines, maxima, regression
 
 
 def report(*, quick: bool) -> Iterator[str]:
-    yield "# Regressions and covariance"
     for part in (regression, lines, maxima, covariance):
         yield from part.report(quick=quick)

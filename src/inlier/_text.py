@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from inlier._types import Floats
 
 LISTED_ITEMS = 10
+# The rate at which the command and the report count the rows that `locate` found to be moved.
+FALSE_DISCOVERY_RATE = 0.05
 
 
 def brief(values: Floats) -> str:

@@ -9,8 +9,6 @@ from inlier._cli import printout, text
 from inlier._cli.command import Command
 from inlier._cli.inputs import Points
 
-_SHOWN_COLUMNS = 7
-
 
 def _describe(result: inlier.CovarianceResult, names: Sequence[str]) -> Iterator[str]:
     outliers = text.count(int(result.outliers.sum()), "outlier")
@@ -21,13 +19,13 @@ def _describe(result: inlier.CovarianceResult, names: Sequence[str]) -> Iterator
         "mean": lambda column: text.coordinate(result.mean[column], deviations[column]),
         "deviation": lambda column: f"{deviations[column]:.4g}",
     }
-    if len(names) <= _SHOWN_COLUMNS:
+    if len(names) <= text.COLUMNS_ACROSS:
         with np.errstate(invalid="ignore"):
             correlations = result.covariance / deviations / deviations[:, None]
         for name, row in zip(names, correlations, strict=True):
             figures[f"corr {name}"] = [f"{r:.3f}" for r in row].__getitem__
     yield from printout.by_column(names, figures | printout.alternatives(result.alternatives, deviations.min()))
-    if len(names) > _SHOWN_COLUMNS:
+    if len(names) > text.COLUMNS_ACROSS:
         yield "To see the covariance, pass --json."
 
 

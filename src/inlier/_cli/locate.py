@@ -8,8 +8,7 @@ import inlier
 from inlier._cli import printout, text
 from inlier._cli.command import Command
 from inlier._cli.inputs import Measurements
-
-_FALSE_DISCOVERY_RATE = 0.05
+from inlier._text import FALSE_DISCOVERY_RATE
 
 
 def _describe(result: inlier.LocateResult, names: Sequence[str]) -> Iterator[str]:
@@ -25,8 +24,8 @@ def _describe(result: inlier.LocateResult, names: Sequence[str]) -> Iterator[str
 
 
 def _count_discoveries(result: inlier.LocateResult) -> str:
-    discoveries = int(np.count_nonzero(result.qvalues <= _FALSE_DISCOVERY_RATE))
-    return f"Found {text.count(discoveries, 'row')} with q <= {_FALSE_DISCOVERY_RATE}."
+    discoveries = int(np.count_nonzero(result.qvalues <= FALSE_DISCOVERY_RATE))
+    return f"Found {text.count(discoveries, 'row')} with q <= {FALSE_DISCOVERY_RATE}."
 
 
 COMMAND = Command(

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 GAP = "..."
+# So many columns of figures fit across a terminal.
+COLUMNS_ACROSS = 7
 
 Figure = Callable[[int], str]
 """Gives the cell for the column at a position. Few of a wide file's columns are shown, so few cells are made."""

@@ -4,14 +4,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from inlier._rows import sum_over_spans
+from inlier._rows import SPAN_ROWS, sum_over_spans
 from inlier._types import Floats
 
 MAX_STEPS = 60
 # In log-likelihood over all rows, where 0.5 is one standard error of one parameter.
 CONVERGED = 0.005
-# Rows that are weighed at a time, so that they stay in cache.
-SPAN_ROWS = 2**14
 
 
 class Mixture(NamedTuple):

@@ -16,12 +16,12 @@ from inlier._plot.words import counted, number, shortened
 from inlier._report.markup import Table
 from inlier._result import Result
 from inlier._shifts.results import ListLocationsResult, LocateResult
+from inlier._text import FALSE_DISCOVERY_RATE
 from inlier._types import Floats, Indices, Mask
 
 Carried: TypeAlias = Mapping[str, Sequence[Any] | NDArray[Any]]
 
 MOST_ROWS, MOST_CARRIED, CELL_LETTERS = 10, 5, 120
-FALSE_DISCOVERY_RATE = 0.05
 
 
 class Suspects(NamedTuple):

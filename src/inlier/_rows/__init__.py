@@ -7,10 +7,11 @@ from inlier._rows.passes import LARGEST_VALUE, Rows, is_usable
 from inlier._rows.source import ArraySource, BlockSource, ColumnSource, DeviceSource
 from inlier._rows.span import Span, has_wide_shape, span_of, wide_source
 from inlier._rows.stream import StreamSource
-from inlier._rows.threads import for_spans, map_in_threads, spans_of, sum_over_spans, threads_suited_to
+from inlier._rows.threads import SPAN_ROWS, for_spans, map_in_threads, spans_of, sum_over_spans, threads_suited_to
 
 __all__ = [
     "LARGEST_VALUE",
+    "SPAN_ROWS",
     "ArraySource",
     "BlockSource",
     "ColumnSource",

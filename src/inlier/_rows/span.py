@@ -42,7 +42,7 @@ class Span:
 
     @cached_property
     def origin(self) -> Floats:
-        return self._source.take(np.array([self._origin_row]))[0].astype(np.float64)
+        return self._source.take(np.array([self._origin_row]))[0]
 
     def offsets(self, points: Floats) -> Floats:
         """From the `origin` to each of `points` (k, n), in the original columns and their precision."""
@@ -54,7 +54,7 @@ class Span:
 
     def lift(self, points: Floats) -> Floats:
         """The points in the original columns that have the coordinates `points`."""
-        return self.origin + self.offsets(points)
+        return np.add(self.origin, self.offsets(points), dtype=np.float64)
 
 
 def span_of(source: ColumnSource, origin_row: int, unit: float = 1.0) -> Span:

@@ -22,6 +22,8 @@ T = TypeVar("T")
 MIN_PARALLEL_ITEMS = 32
 # Measured: smaller inputs are as fast on one thread, and up to thirty times faster when other programs are running.
 MIN_THREADED_VALUES = 2**23
+# Measured: a few values for each of so many rows stay in cache.
+SPAN_ROWS = 2**14
 
 # The BLAS thread count belongs to the process, so only one caller at a time may lower it and put it back.
 _borrowing = threading.Lock()

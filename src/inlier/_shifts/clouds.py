@@ -4,9 +4,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from inlier._numerics.mixture import SPAN_ROWS
 from inlier._numerics.spectrum import clean_edge, top_of_matrix
-from inlier._rows import for_spans, sum_over_spans
+from inlier._rows import SPAN_ROWS, for_spans, sum_over_spans
 from inlier._types import Floats
 
 MOST_CLOUDS = 3

@@ -38,12 +38,12 @@ class Judge(NamedTuple):
         offsets, *parts = np.split(stacked, np.cumsum([len(part) for part in [points, *parts[:-1]]]))
         rules = []
         for rule, part in zip(self.rules, parts, strict=True):
-            centre = span.origin + part[0]
+            centre = np.add(span.origin, part[0], dtype=np.float64)
             if (unit := rule.gauge.units[0]) != 1:
                 centre /= unit
                 part /= unit
             rules.append(rule._replace(gauge=rule.gauge.moved(centre, part[1:])))
-        return Judge(tuple(rules)), span.origin + offsets
+        return Judge(tuple(rules)), np.add(span.origin, offsets, dtype=np.float64)
 
 
 def appoint_judge(rows: Rows, found: Screened, rng: np.random.Generator) -> Judge:

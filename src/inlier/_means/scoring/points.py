@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inlier._means.screening.codes import LARGEST_DIGIT, Codes
+from inlier._rows import spans_of
 from inlier._types import Floats, Indices
 
 # Distances held at a time: 4 MB, about what a cache holds.
@@ -51,9 +52,9 @@ class Points(NamedTuple):
 
 def blocks(codes: Codes, positions: Indices, partners: int) -> Iterator[Points]:
     """The rows at `positions`, in blocks small enough to compare with so many `partners`."""
-    size = max(BLOCK_PAIRS // max(partners, codes.width), 1)
-    for start in range(0, len(positions), size):
-        yield Points.of(codes.at(positions[start : start + size]))
+    size = BLOCK_PAIRS // max(partners, codes.width)
+    for span in spans_of(len(positions), size):
+        yield Points.of(codes.at(positions[span]))
 
 
 def smallest(squared: Floats, k: int) -> Floats:

@@ -14,7 +14,7 @@ WHOLE_VALUES = 2**22
 # Larger ones keep the principal coordinates that so many multiplications pay for: 170 at first, and never under 32.
 AFFORDABLE_PRODUCTS, LEAST_WIDTH = 170 * WHOLE_VALUES, 32
 # A basis for wide rows is stored in their columns, so it gets no more vectors than this share of the rows.
-WIDE_BASIS_SHARE = 1 / 16
+WIDE_BASIS_SHARE = 1 / 32
 # Only the span of the basis matters, and two steps on this many rows hold nearly as much variance as the best one.
 BASIS_ROWS, BASIS_STEPS = 2000, 2
 # Rows in files or on a cluster may outgrow memory, so their codes get a fifth of the 1 GB that such a fit may use.

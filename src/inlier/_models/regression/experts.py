@@ -12,7 +12,7 @@ import numpy as np
 from inlier._models.normal_equations import weighted_grams
 from inlier._models.regression.plane import gram, ridged
 from inlier._models.regression.tables import cells_of
-from inlier._rows import sum_over_spans
+from inlier._rows import SPAN_ROWS, sum_over_spans
 from inlier._shifts.fit import REWARD
 from inlier._shifts.noise import NoiseLaw
 from inlier._types import Floats
@@ -29,8 +29,6 @@ PENALTY, CONVERGED = 1.5, 0.2
 STRIDE_GROWTH = 1.4
 # In scales: a Gaussian's density further out is too small for float64.
 FARTHEST = 30.0
-# Rows that are worked on at a time, so that a few values for each expert stay in cache.
-SPAN_ROWS = 2**14
 
 
 class Problem(NamedTuple):
