@@ -35,14 +35,14 @@ class Line(NamedTuple):
 
     def cells(self) -> list[str]:
         function, estimator, peer, command, script, *errors = self.timing
-        ratio = f"{function / peer:.2g}" if peer < math.inf else f"<{function / PATIENCE_SECONDS:.2g}"
+        ratio = _figure(function / peer) if peer < math.inf else "<" + _figure(function / PATIENCE_SECONDS)
         return [
             f"{self.shape[0]:,} x {self.shape[1]:,}",
             self.data,
             *map(_seconds, (function, estimator, peer)),
             f"**{ratio}**" if self.misses else ratio,
             *map(_seconds, (command, script)),
-            *("" if math.isnan(error) else f"{error:.2g}" if error < 10 else f"{error:,.0f}" for error in errors),
+            *("" if math.isnan(error) else _figure(error) for error in errors),
         ]
 
 
@@ -63,6 +63,10 @@ def _lines(job: jobs.Job, quick: bool) -> Iterator[Line]:
             task = job.draw(n, d, is_hostile, np.random.default_rng([n, d]))
             task = task._replace(table=task.table.astype(dtype))
             yield Line((n, d), f"{'hostile' if is_hostile else 'easy'}, {dtype}", measure(job, task))
+
+
+def _figure(value: float) -> str:
+    return f"{value:.2g}" if value < 10 else f"{value:,.0f}"
 
 
 def _seconds(seconds: float) -> str:

@@ -168,3 +168,9 @@ def test_result_is_frozen_small_and_independent():
         result.members(2)
     with pytest.raises(ValueError, match="200 columns"):
         result.pick([1, 2, 3])
+
+
+def test_two_groups_at_the_same_distance_either_side_of_the_middle_are_parted():
+    rng = np.random.default_rng([10**5, 1])
+    data = simulate.huber(10**5, 1, share=0.25, attack=simulate.Decoys(3, 15), rng=rng)
+    assert data.error(inlier.list_means(data.X.astype(np.float32), 0.2).means) < 0.03

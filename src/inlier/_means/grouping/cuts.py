@@ -51,8 +51,8 @@ def cut_cell(members: Floats, cell: Cell, d: int, group_rows: int, rng: np.rando
         else:
             valley = min(upper_cuts(lengths, MIN_CELL_ROWS, d), default=np.inf) if across < GULF else np.inf
             fence = valley if valley < np.inf or around <= max(across, UNIFORM_SLICES) else fence
-            # EM may undo a cut by radius, so it never takes the place of a cut across.
-            is_right = (along > middle) & (not is_round or fence == np.inf)
+            # EM may undo a cut by radius, so it never takes the place of a cut across. One column is always round.
+            is_right = (along > middle) & (not is_round or fence == np.inf or across > UNIFORM_SLICES)
 
     is_outer = lengths >= fence
     is_right &= is_outer == (is_outer.mean() > 0.5)

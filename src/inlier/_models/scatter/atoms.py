@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from inlier._rows import SPAN_ROWS, sum_over_spans
 from inlier._types import Floats
 
 MAX_ATOMS = 12
@@ -26,10 +27,10 @@ class Atoms(NamedTuple):
     noise: Floats
 
     @classmethod
-    def of(cls, weights: Floats, coordinates: Floats, squares: Floats) -> Self:
-        """The best atoms for `weights` (m, n) on `coordinates` (k, n), whose mean outer product is `squares`."""
-        masses = weights.sum(axis=1) + RIDGE
-        shares, means = masses / masses.sum(), weights @ coordinates.T / masses[:, None]
+    def of(cls, masses: Floats, sums: Floats, squares: Floats) -> Self:
+        """The best atoms for the `masses` and `sums` (m, k) of their rows, whose mean outer product is `squares`."""
+        masses = masses + RIDGE
+        shares, means = masses / masses.sum(), sums / masses[:, None]
         return cls.matching(shares, means, squares)
 
     @classmethod
@@ -39,7 +40,7 @@ class Atoms(NamedTuple):
     def log_ratios(self, means: Floats, coordinates: Floats) -> Floats:
         """The log-density of each row about each of `means`, less that about the origin."""
         pulls = np.linalg.solve(self.noise, means.T).T
-        return pulls @ coordinates - np.vecdot(pulls, means)[:, None] / 2
+        return np.dot(pulls, coordinates) - np.vecdot(pulls, means)[:, None] / 2
 
     def posterior(self, coordinates: Floats) -> tuple[Floats, Floats]:
         """Each atom's weight on each row, and each row's log-density less that of noise about the origin."""
@@ -66,9 +67,13 @@ def fit_atoms(atoms: Atoms, coordinates: Floats) -> Fit:
     squares = coordinates @ coordinates.T / n
 
     def step(atoms: Atoms) -> tuple[Atoms, float]:
-        weights, densities = atoms.posterior(coordinates)
+        def expect(span: slice) -> list[Floats]:
+            weights, densities = atoms.posterior(coordinates[:, span])
+            return [densities.sum(), weights.sum(axis=1), weights @ coordinates[:, span].T]
+
+        likelihood, masses, sums = sum_over_spans(expect, n, SPAN_ROWS)
         at_origin = np.trace(np.linalg.solve(atoms.noise, squares)) + np.linalg.slogdet(atoms.noise)[1]
-        return Atoms.of(weights, coordinates, squares), float(densities.sum() - n / 2 * at_origin)
+        return Atoms.of(masses, sums, squares), float(likelihood - n / 2 * at_origin)
 
     reached = -np.inf
     for _ in range(MAX_CYCLES):
@@ -91,7 +96,8 @@ def grow_atoms(weights: Floats, coordinates: Floats, least_share: float, rng: np
     It gives up once no atom holds `least_share`.
     """
     n = coordinates.shape[1]
-    fit = fit_atoms(Atoms.of(weights, coordinates, coordinates @ coordinates.T / n), coordinates)
+    start = Atoms.of(weights.sum(axis=1), weights @ coordinates.T, coordinates @ coordinates.T / n)
+    fit = fit_atoms(start, coordinates)
     while len(fit.atoms.shares) < MAX_ATOMS and fit.atoms.shares[0] >= least_share:
         shares, means, noise = fit.atoms
         seeds = coordinates[:, rng.choice(n, min(SEEDS, n), replace=False)].T
