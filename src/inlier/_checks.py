@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from inlier._errors import InputTypeError, InputValueError, NonFiniteError
+from inlier._errors import InlierError, InputTypeError, InputValueError, NonFiniteError
 from inlier._frames import column_label, in_fitted_order, labelled
-from inlier._rows import ArraySource, DaskSource, DeviceSource, Rows, namespace_of
+from inlier._rows import ArraySource, DaskSource, DeviceSource, Rows, has_adapter, namespace_of
 from inlier._types import Indices, Mask, Names, Seed
 
 MAX_COLUMNS_NAMED = 8
@@ -129,6 +129,10 @@ def _is_dask(values: Any) -> bool:
 def _is_elsewhere(values: Any) -> bool:
     """Whether `values` is an array of another library, which is used where it is."""
     is_foreign = hasattr(values, "__dlpack__") and hasattr(values, "device") and not isinstance(values, np.ndarray)
+    if is_foreign and not has_adapter() and not hasattr(values, "__array_namespace__"):
+        if "cpu" in str(values.device).lower():
+            return False
+        raise InlierError('An array on a GPU needs an adapter. From the project\'s folder, run: pip install ".[gpu]"')
     return _is_dask(values) or (is_foreign and values.ndim > 0)
 
 

@@ -1,6 +1,6 @@
 """Row storage, and the passes over it."""
 
-from inlier._rows.blocks import Partial, counts_of, like, namespace_of, to_numpy
+from inlier._rows.blocks import Partial, counts_of, has_adapter, like, namespace_of, to_numpy
 from inlier._rows.cluster import DaskSource, on_cluster
 from inlier._rows.memory import require_memory
 from inlier._rows.passes import LARGEST_VALUE, Rows, is_usable
@@ -23,6 +23,7 @@ __all__ = [
     "StreamSource",
     "counts_of",
     "for_spans",
+    "has_adapter",
     "has_wide_shape",
     "is_usable",
     "like",

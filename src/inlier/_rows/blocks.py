@@ -1,6 +1,8 @@
 """Blocks of any array library: moving small things to and from their device, and joining what is found in them."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,10 +45,16 @@ def merged(partials: Iterable[Partial], n: int) -> Partial:
     return Partial(totals, joined)
 
 
+@cache
+def has_adapter() -> bool:
+    """Whether array-api-compat is installed, which PyTorch and CuPy need in order to follow the array API."""
+    return find_spec("array_api_compat") is not None
+
+
 def namespace_of(block: Block) -> Any:
-    """The array API functions for `block`. PyTorch and CuPy need array-api-compat for theirs."""
-    if isinstance(block, np.ndarray):
-        return np
+    """The array API functions for `block`."""
+    if isinstance(block, np.ndarray) or not has_adapter():
+        return block.__array_namespace__()
     from array_api_compat import array_namespace
 
     return array_namespace(block)
@@ -63,10 +71,11 @@ def like(block: Block, values: NDArray[Any], dtype: Any = None) -> Block:
 def to_numpy(block: Block) -> NDArray[Any]:
     if isinstance(block, np.ndarray | np.generic):
         return np.asarray(block)
-    from array_api_compat import is_cupy_array, is_torch_array, to_device
+    if has_adapter():
+        from array_api_compat import is_cupy_array, is_torch_array, to_device
 
-    if is_torch_array(block) or is_cupy_array(block):
-        return np.asarray(to_device(block, "cpu"))
+        if is_torch_array(block) or is_cupy_array(block):
+            return np.asarray(to_device(block, "cpu"))
     return np.from_dlpack(block, device="cpu")
 
 
